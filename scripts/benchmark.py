@@ -17,7 +17,7 @@ from typing import Any
 from benchmarks.corpora import lay_out
 from benchmarks.peers import SIZES
 from benchmarks.timing import Job, Timing, once, side_by_side
-from lanmu.settings import SHIPPED_STOP_LIST, sample_corpus
+from lanmu.base.settings import SHIPPED_STOP_LIST, sample_corpus
 
 HERE = Path(__file__).resolve().parent
 PEERS, PROBES = HERE / "benchmarks" / "peers.py", HERE / "benchmarks" / "probes.py"

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from lanmu import workers
+from lanmu.base import workers
 from lanmu.corpus import document
 from support import outcome, sample_documents, write
 

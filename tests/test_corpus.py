@@ -12,10 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lanmu as package
+from lanmu.base.errors import LanmuError
 from lanmu.corpus import find_corpus
 from lanmu.corpus.document import Reading
 from lanmu.corpus.records import channel
-from lanmu.errors import LanmuError
 from support import Lanmu, csv_rows, dictionary, outcome, sample_documents, write, write_folders
 
 NAMES = {"IT": "it", "体育": "sports", "健康": "health", "汽车": "auto", "财经": "money"}

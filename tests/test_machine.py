@@ -10,8 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from lanmu import files, segment
+from lanmu.base import files
 from lanmu.corpus import document
+from lanmu.segment import stage as segment
 from lanmu.tagger import prepared
 from support import COMMAND, outcome, process, sample_documents, write, write_folders
 

@@ -15,12 +15,12 @@ from sklearn.naive_bayes import ComplementNB, MultinomialNB
 from sklearn.pipeline import make_pipeline
 
 import lanmu as package
-from lanmu import selection
-from lanmu.compare import Setting, _bayes_fold
-from lanmu.counts import Sample, Tally
-from lanmu.models.calibration import calibrate
-from lanmu.models.train import bayes_scorer
-from lanmu.settings import MODELS, Settings
+from lanmu.base.settings import MODELS, Settings
+from lanmu.dictionary import selection
+from lanmu.dictionary.counts import Sample, Tally
+from lanmu.evaluate.compare import Setting, _bayes_fold
+from lanmu.train.calibration import calibrate
+from lanmu.train.stage import bayes_scorer
 from support import csv_rows, dictionary, sample_documents, write
 
 # Three words. Category 0 has two documents and category 1 has one:

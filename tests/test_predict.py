@@ -10,11 +10,11 @@ import pytest
 from sklearn.feature_extraction.text import CountVectorizer
 
 from lanmu import Classifier
+from lanmu.base.settings import MODELS
+from lanmu.base.text import GRAM, ZONE, word_keys
 from lanmu.corpus import document
-from lanmu.models.features import GramReader
-from lanmu.settings import MODELS
 from lanmu.tagger.tagger import tagger
-from lanmu.text import GRAM, ZONE, word_keys
+from lanmu.train.features import GramReader
 from support import ROOT, csv_rows, dictionary, sample_documents, write, write_folders
 
 HEALTH, SPORTS = "医生建议患者到医院检查", "球队的主教练表扬了球员"

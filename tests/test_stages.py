@@ -15,8 +15,8 @@ from sklearn.metrics import f1_score, precision_score, recall_score
 from wcwidth import wcswidth
 
 import lanmu as package
-from lanmu.split import folds, hold_out
-from lanmu.stats import paired_p_value, wilson_interval
+from lanmu.corpus.split import folds, hold_out
+from lanmu.evaluate.stats import paired_p_value, wilson_interval
 from support import ROOT, SAMPLE, csv_rows, dictionary, sample_documents, write, write_folders
 
 

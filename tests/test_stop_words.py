@@ -13,14 +13,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.naive_bayes import MultinomialNB
 
-from lanmu.counts import count_words
-from lanmu.dictionary import build_dictionary
-from lanmu.settings import Settings
-from lanmu.stopwords import append, parse, read_stop_lists
-from lanmu.store import Documents
-from lanmu.suggest import _LeaveOneOut
+from lanmu.base.settings import Settings
+from lanmu.base.workers import Workers
+from lanmu.dictionary.counts import count_words
+from lanmu.dictionary.stage import build_dictionary
+from lanmu.dictionary.stopwords import append, parse, read_stop_lists
+from lanmu.evaluate.suggest import _LeaveOneOut
+from lanmu.segment.store import Documents
 from lanmu.tagger.tagger import tagger
-from lanmu.workers import Workers
 from support import COMMAND, csv_rows, dictionary, outcome, sample_documents, write, write_folders
 
 LIST = Path("stopwords/stopword.txt")

@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lanmu import decoding
-from lanmu.errors import LanmuError
-from lanmu.tagger.given import is_tagged
+from lanmu.base import decoding
+from lanmu.base.errors import LanmuError
+from lanmu.base.text import normal_forms, word_keys
+from lanmu.tagger.pretagged import is_tagged
 from lanmu.tagger.tagger import tagger
-from lanmu.text import normal_forms, word_keys
 
 
 @pytest.mark.parametrize(

@@ -3,18 +3,18 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from lanmu.errors import LanmuError
+from lanmu.base.errors import LanmuError
 
 if TYPE_CHECKING:
     from lanmu.classifier import Classifier
-    from lanmu.models.explain import Explanation
     from lanmu.tagger.tagger import tag
+    from lanmu.train.explain import Explanation
 
 __version__ = "0.1.0"
 __all__ = ["Classifier", "Explanation", "LanmuError", "tag"]
 
 # Imported on first use: every command loads this file, and scikit-learn takes a second.
-_MODULES = {"Classifier": "classifier", "Explanation": "models.explain", "tag": "tagger.tagger"}
+_MODULES = {"Classifier": "classifier", "Explanation": "train.explain", "tag": "tagger.tagger"}
 
 
 def __getattr__(name: str) -> Any:

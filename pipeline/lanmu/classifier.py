@@ -13,20 +13,20 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
+from lanmu.base.errors import LanmuError
+from lanmu.base.files import write_bytes
+from lanmu.base.settings import MODELS, PRIORS, SELECTORS, SHIPPED_STOP_LIST, Settings, tag_patterns
+from lanmu.base.workers import Workers
 from lanmu.corpus.document import MOST_CATEGORIES, check_length, in_batches
-from lanmu.counts import count_words
-from lanmu.dictionary import build_dictionary
-from lanmu.errors import LanmuError
-from lanmu.files import write_bytes
-from lanmu.models.explain import Explanation, explain
-from lanmu.models.model import Model, Scores
-from lanmu.models.storage import load_model, to_bytes
-from lanmu.models.train import BayesTrainer, train_svm
-from lanmu.settings import MODELS, PRIORS, SELECTORS, SHIPPED_STOP_LIST, Settings, tag_patterns
-from lanmu.stopwords import parse, read_stop_lists
-from lanmu.store import Documents
+from lanmu.dictionary.counts import count_words
+from lanmu.dictionary.stage import build_dictionary
+from lanmu.dictionary.stopwords import parse, read_stop_lists
+from lanmu.segment.store import Documents
 from lanmu.tagger.tagger import UserDictionary, load_user_words, tagger
-from lanmu.workers import Workers
+from lanmu.train.explain import Explanation, explain
+from lanmu.train.model import Model, Scores
+from lanmu.train.stage import BayesTrainer, train_svm
+from lanmu.train.storage import load_model, to_bytes
 
 FilePath = str | os.PathLike[str]
 

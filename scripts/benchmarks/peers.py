@@ -92,7 +92,7 @@ def grid(saved: Path) -> None:
     from sklearn.naive_bayes import MultinomialNB
     from sklearn.pipeline import Pipeline
 
-    from lanmu.selection import SELECTORS
+    from lanmu.dictionary.selection import SELECTORS
 
     counts, labels = pickle.loads(saved.read_bytes())
     choices = {

@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 
 import lanmu
-from lanmu.archive import Archive
+from lanmu.base.archive import Archive
+from lanmu.base.decoding import decode
+from lanmu.base.workers import Workers
 from lanmu.corpus import find_corpus
 from lanmu.corpus.document import Reading, in_batches
-from lanmu.counts import load_counts
-from lanmu.decoding import decode
+from lanmu.dictionary.counts import load_counts
 from lanmu.tagger.tagger import tagger
-from lanmu.workers import Workers
 
 HEADLINE = "央行下调存款准备金率，银行股午后走强"
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import click
 
 from lanmu import __version__
+from lanmu.base.errors import LanmuError
 from lanmu.cli import console, improve, stages, startup, use
-from lanmu.errors import LanmuError
 
 
 class _InOrder(click.Group):

@@ -4,15 +4,15 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from lanmu.base.errors import LanmuError, plural, some
+from lanmu.base.files import replacing
 from lanmu.cli import console
 from lanmu.corpus.document import display_name
-from lanmu.errors import LanmuError, plural, some
-from lanmu.files import replacing
-from lanmu.models.explain import Explanation
-from lanmu.predict import DAMAGED, Prediction
 from lanmu.report.layout import padded, percent, safe, table, width
 from lanmu.report.spreadsheet import BOM, csv_text, text_cell
 from lanmu.report.text import category_name
+from lanmu.train.explain import Explanation
+from lanmu.train.predict import DAMAGED, Prediction
 
 Batches = Iterable[list[Prediction]]
 

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from lanmu.base.errors import plural
+from lanmu.base.settings import MODELS, SELECTORS, short_path, split_list
 from lanmu.cli import console
 from lanmu.cli import options as shared
-from lanmu.errors import plural
-from lanmu.settings import MODELS, SELECTORS, short_path, split_list
 
 if TYPE_CHECKING:
-    from lanmu.suggest import Suggestion
+    from lanmu.evaluate.suggest import Suggestion
 
 DEFAULT_TOP, ROWS_SHOWN = 600, 25
 
@@ -29,9 +29,9 @@ DEFAULT_TOP, ROWS_SHOWN = 600, 25
 @shared.running
 def suggest(top: int | None, apply: bool, **options: Any) -> None:
     """Propose stop words, from the training documents only."""
-    from lanmu import stopwords
-    from lanmu import suggest as ranking
     from lanmu.cli.session import visit
+    from lanmu.dictionary import stopwords
+    from lanmu.evaluate import suggest as ranking
 
     with shared.workers_for(options) as workers, visit(options, workers) as session:
         session.dictionary()
@@ -105,8 +105,8 @@ def compare(model_names: Any, selectors: Any, sizes: Any, folds: int, **options:
     and the dictionary is rebuilt inside each fold.
     --models, --select and --max-words name what to compare, and are not remembered.
     """
-    from lanmu import compare as comparing
     from lanmu.cli.session import visit
+    from lanmu.evaluate import compare as comparing
 
     plan = comparing.Plan(
         shared.if_set(model_names) or [name for name in MODELS if name != "svm"],

@@ -9,8 +9,8 @@ from typing import Any
 
 import click
 
-from lanmu.settings import MODELS, PRIORS, SELECTORS, split_list, tag_patterns
-from lanmu.workers import Cluster, Workers
+from lanmu.base.settings import MODELS, PRIORS, SELECTORS, split_list, tag_patterns
+from lanmu.base.workers import Cluster, Workers
 
 Decorator = Callable[[Any], Any]
 UNSET = "none"

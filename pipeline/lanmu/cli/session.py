@@ -8,16 +8,16 @@ from typing import Any
 import click
 import numpy as np
 
+from lanmu.base.errors import plural, some
+from lanmu.base.settings import command_line, short_path
+from lanmu.base.workers import Workers
 from lanmu.cli import console
 from lanmu.cli.options import given
-from lanmu.errors import plural, some
-from lanmu.pipeline import DICTIONARY_FILE, Pipeline, model_file, open_pipeline
+from lanmu.dictionary.why import fates
 from lanmu.report.layout import safe, shortened
 from lanmu.report.text import category_name, problem_lines
-from lanmu.settings import command_line, short_path
-from lanmu.why import fates
-from lanmu.workers import Workers
-from lanmu.workfolder import WorkFolder
+from lanmu.workspace.folder import WorkFolder
+from lanmu.workspace.pipeline import DICTIONARY_FILE, Pipeline, model_file, open_pipeline
 
 MOST_EXPLAINED = 8
 SCRIPTS = {"segment": "1_segment", "dictionary": "2_dictionary", "train": "3_train", "evaluate": "4_evaluate"}

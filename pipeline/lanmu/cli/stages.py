@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
+from lanmu.base.errors import LanmuError, plural
+from lanmu.base.settings import short_path
+from lanmu.base.workers import Workers
 from lanmu.cli import console
 from lanmu.cli import options as shared
-from lanmu.errors import LanmuError, plural
-from lanmu.settings import short_path
-from lanmu.workers import Workers
 
 ALL_STAGES = ("segment", "dictionary", "train", "evaluate")
 POLL_SECONDS = 0.1
@@ -28,7 +28,7 @@ def segment(export: str | None, **options: Any) -> None:
     Without it, the work folder's last corpus is used, and at first the bundled sample.
     """
     from lanmu.cli.session import visit
-    from lanmu.export import check_target, export_corpus
+    from lanmu.segment.export import check_target, export_corpus
 
     with shared.workers_for(options) as workers, visit(options, workers, ("segment",)) as session:
         settings, folder = session.pipeline.settings, Path(export or ".").expanduser().resolve()
@@ -62,8 +62,8 @@ def dictionary(why: tuple[str, ...], **options: Any) -> None:
     The words come from the training documents, and pass the tag filter, the threshold and the stop list.
     """
     from lanmu.cli.session import visit
-    from lanmu.stopwords import parse
-    from lanmu.why import fates
+    from lanmu.dictionary.stopwords import parse
+    from lanmu.dictionary.why import fates
 
     words = [word for text in why for word in sorted(parse([text]))]
     if why and not words:
@@ -90,7 +90,7 @@ def dictionary(why: tuple[str, ...], **options: Any) -> None:
 def train(**options: Any) -> None:
     """Stage 3: train the models."""
     from lanmu.cli.session import visit
-    from lanmu.pipeline import model_file
+    from lanmu.workspace.pipeline import model_file
 
     with shared.workers_for(options) as workers, visit(options, workers, ("train",)) as session:
         session.train()

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from lanmu.base.errors import LanmuError
+from lanmu.base.settings import MODELS
+from lanmu.base.workers import Workers
 from lanmu.cli import console
 from lanmu.cli import options as shared
-from lanmu.errors import LanmuError
-from lanmu.settings import MODELS
-from lanmu.workers import Workers
 
 if TYPE_CHECKING:
-    from lanmu.models.model import Model
+    from lanmu.train.model import Model
 
 PATH = click.Path(path_type=Path, allow_dash=True)
 model_option = click.option(
@@ -34,7 +34,7 @@ def _is_file(model: str | None) -> bool:
 def _model(choice: str | None, options: dict[str, Any], workers: Workers) -> "Model":
     """A model file as it is, or one of the work folder's, brought up to date."""
     if choice and _is_file(choice):
-        from lanmu.models.storage import load_model
+        from lanmu.train.storage import load_model
 
         if not Path(choice).exists():
             raise LanmuError(
@@ -44,7 +44,7 @@ def _model(choice: str | None, options: dict[str, Any], workers: Workers) -> "Mo
         console.notice(f"Model: {model.name}, from {choice}")
         return model
     from lanmu.cli.session import visit
-    from lanmu.pipeline import model_file
+    from lanmu.workspace.pipeline import model_file
 
     with visit(options, workers) as session:
         name = choice.lower() if choice else min(session.pipeline.settings.models, key=MODELS.index)
@@ -62,7 +62,7 @@ def _model(choice: str | None, options: dict[str, Any], workers: Workers) -> "Mo
 def _batches(items: Iterator[Any], content: Any, paths: list[Path]) -> Iterator[list[Any]]:
     """Someone who types gets an answer to each line."""
     from lanmu.corpus.document import in_batches
-    from lanmu.predict import is_typed
+    from lanmu.train.predict import is_typed
 
     if is_typed(paths):
         console.notice("Type a text on each line. Ctrl-C stops.")
@@ -97,7 +97,7 @@ def predict(paths: tuple[Path, ...], model: str | None, lines: bool, top: int, *
     from lanmu.cli import answers
     from lanmu.cli.session import work_folder
     from lanmu.corpus.document import Reading
-    from lanmu.predict import STANDARD_INPUT, is_typed, new_documents, predict_batch
+    from lanmu.train.predict import STANDARD_INPUT, is_typed, new_documents, predict_batch
 
     output = None if options["output"] == STANDARD_INPUT else options["output"]
     form = answers.choose_form(options["as_csv"], options["as_json"], options["output"])
@@ -134,9 +134,9 @@ def explain(path: Path, model: str | None, top: int, codec: str | None, **option
     The file PATH, or else all of standard input, is one document.
     """
     from lanmu.cli import answers
-    from lanmu.models import explain as explaining
-    from lanmu.predict import input_lines
-    from lanmu.store import tag_contents
+    from lanmu.segment.store import tag_contents
+    from lanmu.train import explain as explaining
+    from lanmu.train.predict import input_lines
 
     text = "\n".join(input_lines(path, shared.if_set(codec)))
     with shared.workers_for(options) as workers:
@@ -161,9 +161,9 @@ def tag(file: Path, user_dict: Path | None, codec: str | None, jobs: int | None,
     """
     import numpy as np
 
-    from lanmu.predict import input_lines, is_typed
     from lanmu.report.layout import safe
     from lanmu.tagger.tagger import load_user_words, tagger
+    from lanmu.train.predict import input_lines, is_typed
 
     user_words, on_screen = load_user_words(user_dict), sys.stdout.isatty()
 

@@ -5,12 +5,12 @@ import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from lanmu.base.decoding import file_lines
+from lanmu.base.errors import LanmuError, some
 from lanmu.corpus import folders, records, tables
 from lanmu.corpus.document import Document, Reading, Source
 from lanmu.corpus.listing import check_is_text, entries, is_text, readable, walk
 from lanmu.corpus.rows import is_json
-from lanmu.decoding import file_lines
-from lanmu.errors import LanmuError, some
 
 _PARTS = {
     "train": {"train", "training", "trainset", "训练", "训练集", "训练数据", "训练语料"},

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
+from lanmu.base.errors import LanmuError, some
 from lanmu.corpus.delimited import usual_width
 from lanmu.corpus.document import Reading
-from lanmu.errors import LanmuError, some
 
 LABELS = {
     *("label", "labels", "labeldesc", "labelname", "category", "categoryname", "cat", "class", "classname"),

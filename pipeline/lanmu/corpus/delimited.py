@@ -9,8 +9,8 @@ from collections import Counter, deque
 from collections.abc import Iterator
 from pathlib import Path
 
+from lanmu.base.errors import LanmuError
 from lanmu.corpus.document import MOST_BYTES
-from lanmu.errors import LanmuError
 
 SEPARATORS = ("\t", "_!_", ",", ";", "|")
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
-from lanmu.errors import LanmuError
+from lanmu.base.errors import LanmuError
 
 T = TypeVar("T")
 

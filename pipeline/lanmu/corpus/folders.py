@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
+from lanmu.base.errors import LanmuError, some
 from lanmu.corpus.document import Document, Source
 from lanmu.corpus.listing import is_text, number_in, readable, walk
-from lanmu.errors import LanmuError, some
 
 _FLAT_NAME = re.compile(r"(.+?)(?:_re)?[_-][0-9]+(?:\.txt)?", re.IGNORECASE)
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from lanmu.decoding import decode
-from lanmu.errors import LanmuError
+from lanmu.base.decoding import decode
+from lanmu.base.errors import LanmuError
 
 WORK_MARK = ".lanmu"
 ARCHIVES = (".zip", ".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".zst")

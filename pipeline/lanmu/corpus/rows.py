@@ -8,9 +8,9 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+from lanmu.base.decoding import file_lines
+from lanmu.base.errors import LanmuError, some
 from lanmu.corpus.document import Reading
-from lanmu.decoding import file_lines
-from lanmu.errors import LanmuError, some
 
 SAMPLE_ROWS = 2000
 MOST_WHOLE_FILE_BYTES = 500 << 20

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 
+from lanmu.base.decoding import file_lines, read_list
+from lanmu.base.errors import LanmuError, plural
 from lanmu.corpus import rows as readers
 from lanmu.corpus.columns import Layout, find_layout
 from lanmu.corpus.delimited import delimited, find_separator
 from lanmu.corpus.document import Document, Reading
 from lanmu.corpus.listing import readable
-from lanmu.decoding import file_lines, read_list
-from lanmu.errors import LanmuError, plural
 
 EXCEL = (".xlsx", ".xlsm")
 SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", *EXCEL)

@@ -3,8 +3,8 @@
 import math
 from typing import Any, NamedTuple
 
+from lanmu.base.settings import MODELS, SELECTORS
 from lanmu.report.templating import template
-from lanmu.settings import MODELS, SELECTORS
 
 WIDTH, HEIGHT = 330, 250
 LEFT, RIGHT, TOP, BOTTOM = 46, 312, 32, 188

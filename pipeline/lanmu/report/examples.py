@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lanmu.dictionary import Dictionary
-from lanmu.models.explain import token_parts
-from lanmu.models.model import Model
-from lanmu.stopwords import listable
-from lanmu.store import Documents, Piece
-from lanmu.text import to_text
-from lanmu.workers import Workers
+from lanmu.base.text import to_text
+from lanmu.base.workers import Workers
+from lanmu.dictionary.stage import Dictionary
+from lanmu.dictionary.stopwords import listable
+from lanmu.segment.store import Documents, Piece
+from lanmu.train.explain import token_parts
+from lanmu.train.model import Model
 
 EXCERPT_TOKENS, EXCERPT_CHARACTERS = 90, 240
 MISLEADING_WORDS, TELLING_WORDS = 6, 10

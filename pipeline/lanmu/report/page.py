@@ -6,20 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from lanmu.counts import Sample
-from lanmu.dictionary import Dictionary
-from lanmu.errors import some
-from lanmu.evaluation import Answers, confusion_matrix
-from lanmu.models.model import NO_ANSWER, Model
+from lanmu.base.errors import some
+from lanmu.base.settings import command_line
+from lanmu.base.workers import Workers
+from lanmu.dictionary.counts import Sample
+from lanmu.dictionary.stage import Dictionary
+from lanmu.evaluate.stage import Answers, confusion_matrix
+from lanmu.evaluate.suggest import suggest
 from lanmu.report import text
 from lanmu.report.curves import panels
 from lanmu.report.examples import UNWANTED, Wanted, excerpts, telling_words
 from lanmu.report.layout import percent, safe, shortened, width
 from lanmu.report.templating import template
-from lanmu.segment import Segmented
-from lanmu.settings import command_line
-from lanmu.suggest import suggest
-from lanmu.workers import Workers
+from lanmu.segment.stage import Segmented
+from lanmu.train.model import NO_ANSWER, Model
 
 MOST_MAPS, MAP_CATEGORIES = 3, 16
 MOST_EXAMPLES, MOST_PER_CELL, CONFIDENT = 400, 10, 8

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from lanmu.evaluation import Answers
+from lanmu.evaluate.stage import Answers
 from lanmu.report.layout import safe
-from lanmu.segment import Segmented
+from lanmu.segment.stage import Segmented
 
 BOM = "\ufeff"
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")

@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from lanmu.base.errors import plural, some
+from lanmu.base.settings import command_line
 from lanmu.corpus.document import display_name
-from lanmu.errors import plural, some
 from lanmu.report.layout import percent, safe, shortened, table
-from lanmu.settings import command_line
 
 Report = dict[str, Any]
 MOST_ROWS, ROWS_WHEN_CUT = 40, 20

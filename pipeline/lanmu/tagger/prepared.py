@@ -19,8 +19,8 @@ from typing import TypeVar
 import numpy as np
 from filelock import FileLock
 
-from lanmu import archive
-from lanmu.files import checksum, digest, read_json, write_json
+from lanmu.base import archive
+from lanmu.base.files import checksum, digest, read_json, write_json
 from lanmu.tagger import tables
 
 T = TypeVar("T")
@@ -79,7 +79,9 @@ def load_kernels() -> ModuleType:
     import numba
 
     here = Path(__file__).parent
-    sources = _contents([here / "tables.py", here.parent / "text.py", *(here / "kernels").glob("*.py")])
+    sources = _contents(
+        [here / "tables.py", here.parent / "base" / "text.py", *(here / "kernels").glob("*.py")]
+    )
     place = folder() / f"kernels-{digest(sources, here, numba.__version__, sys.version, platform.machine())}"
     receipt = place / "receipt.json"
     with FileLock(place.with_suffix(".lock")):

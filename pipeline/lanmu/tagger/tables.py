@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lanmu.text import Strings, running_total
+from lanmu.base.text import Strings, running_total
 
 FIRST_HAN, LAST_HAN = 0x4E00, 0x9FD5
 STATES = 256

@@ -10,13 +10,13 @@ from pathlib import Path
 
 import numpy as np
 
-from lanmu.errors import LanmuError
-from lanmu.tagged import Tagged
-from lanmu.tagger import given
+from lanmu.base.errors import LanmuError
+from lanmu.base.text import Strings, clean, key_powers
+from lanmu.tagger import pretagged as given
+from lanmu.tagger.batch import Tagged
 from lanmu.tagger.prepared import jieba_tables, load_kernels
 from lanmu.tagger.tables import GIVEN, Hmm, Lexicon
 from lanmu.tagger.user_words import UserWord, read_lines, resolve
-from lanmu.text import Strings, clean, key_powers
 
 UserDictionary = str | os.PathLike[str] | Sequence[str] | None  # a file, or its lines
 MOST_TAGS = 256

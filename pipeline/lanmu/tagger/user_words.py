@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from lanmu.decoding import read_list
+from lanmu.base.decoding import read_list
+from lanmu.base.text import clean
 from lanmu.tagger import tables
-from lanmu.text import clean
 
 _GAP = r"[\s,，]+"
 _FREQUENCY, _TAG = r"(?P<frequency>[0-9]{1,18})", r"(?P<tag>[A-Za-z][A-Za-z_0-9]*)"

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy import uint64
 
+from lanmu.base.text import GRAM, ZONE
 from lanmu.tagger.kernels.counting import number_of, with_room
 from lanmu.tagger.kernels.jit import array, helper, kernel
-from lanmu.text import GRAM, ZONE
 
 
 @helper

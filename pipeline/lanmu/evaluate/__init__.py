@@ -1,0 +1,1 @@
+"""Stage 4: score the models on the test documents. Start at `stage.py`."""
