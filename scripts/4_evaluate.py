@@ -1,4 +1,13 @@
-"""Stage 4: print the accuracy, and write the reports. The same as `lanmu evaluate`."""
+"""Stage 4: measure how often the models are right.
+
+Reads     the models from stage 3, and the test documents' tags from stage 1.
+Computes  each model's answers, its accuracy by category and overall, and what the last edit changed.
+Writes    report.html, report.txt, report.json and predictions.csv in work/. It also prints the accuracy.
+
+The logic starts at `evaluate_models` in pipeline/lanmu/evaluate/stage.py. The measures are in
+pipeline/lanmu/evaluate/scores.py, and the reports are made in pipeline/lanmu/report/.
+This script is the same as `lanmu evaluate`. Give it --help to see the options.
+"""
 
 from pathlib import Path
 

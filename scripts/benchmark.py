@@ -20,13 +20,17 @@ from benchmarks.timing import Job, Timing, once, side_by_side
 from lanmu.base.settings import SHIPPED_STOP_LIST, sample_corpus
 
 HERE = Path(__file__).resolve().parent
-PEERS, PROBES = HERE / "benchmarks" / "peers.py", HERE / "benchmarks" / "probes.py"
+PEERS = HERE / "benchmarks" / "peers.py"
 STOP_LIST, HEADLINE = Path("stopwords", "stopword.txt"), Path("headline.txt")
 Rows = Iterator[Sequence[object]]  # The first is the header.
 
 
 def lanmu(*arguments: object, before: Any = None) -> Job:
     return Job(["-m", "lanmu", *arguments], before)
+
+
+def probe(*arguments: object) -> Job:
+    return Job(["-m", "benchmarks.probes", *arguments], env={"PYTHONPATH": str(HERE)})
 
 
 def start_afresh() -> None:
@@ -62,10 +66,7 @@ class Benchmark:
 
     def tagging(self) -> Rows:
         yield ["Tagger, one core", "Million characters/s", "Against rjieba"]
-        runs = [
-            json.loads(once(Job([PROBES, "tagging", self.corpus("fifth")])).output)
-            for _ in range(self.repeat)
-        ]
+        runs = [json.loads(once(probe("tagging", self.corpus("fifth"))).output) for _ in range(self.repeat)]
         rates = {
             name: median(run["characters"] / run[name] / 1e6 for run in runs) for name in ("lanmu", "rjieba")
         }
@@ -131,7 +132,7 @@ class Benchmark:
     def compare(self) -> Rows:
         yield ["4 selectors × 6 sizes × 5 folds", "lanmu compare", "GridSearchCV", "Speed"]
         once(fresh_run(self.corpus("fifth")))
-        once(Job([PROBES, "counts", "work", "counts.pickle"]))
+        once(probe("counts", "work", "counts.pickle"))
         sweep = lanmu("compare", "--models", "nb", "--max-words", ",".join(map(str, SIZES)))
         ours, peer = side_by_side([sweep, Job([PEERS, "grid", "counts.pickle"])], self.repeat)
         yield ["fifth", ours, peer, ratio(ours, peer)]
@@ -193,12 +194,12 @@ class Benchmark:
         ]
         for name in ("sample", "thuc-titles", "fifth", "fifth-x10"):
             for model in ["nb"] if name == "fifth-x10" else ["nb", "svm"]:
-                probe = once(Job([PROBES, "interface", self.corpus(name), model]))
+                timing = once(probe("interface", self.corpus(name), model))
                 times = [
                     f"{s:.2f} s" if s >= 0.1 else f"{1000 * s:.2f} ms"
-                    for s in json.loads(probe.output).values()
+                    for s in json.loads(timing.output).values()
                 ]
-                yield [name, model, *times, f"{probe.megabytes:,.0f} MB"]
+                yield [name, model, *times, f"{timing.megabytes:,.0f} MB"]
 
 
 SECTIONS = ("tagging", "run", "svm", "compare", "predict", "commands", "python")

@@ -12,11 +12,24 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"public_data", "browser"} & set(item.fixturenames):
+            item.add_marker("slow")
+
+
 @pytest.fixture
 def lanmu(tmp_path, monkeypatch):
     """Runs the real commands in an empty folder."""
     monkeypatch.chdir(tmp_path)
     return Lanmu()
+
+
+@pytest.fixture
+def trained(lanmu):
+    """The same, after a run on the bundled sample."""
+    lanmu("run")
+    return lanmu
 
 
 @pytest.fixture(scope="session")

@@ -12,11 +12,16 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
+import numpy as np
+import pandas as pd
+
 from lanmu.cli import main
 
 ROOT = Path(__file__).resolve().parents[1]
 SAMPLE = ROOT / "corpus" / "sample"
 COMMAND = [sys.executable, "-m", "lanmu"]
+LIST = Path("stopwords/stopword.txt")
+HEALTH, SPORTS = "医生建议患者到医院检查", "球队的主教练表扬了球员"
 
 
 class Result(NamedTuple):
@@ -32,8 +37,10 @@ class Result(NamedTuple):
 class Lanmu:
     """Calls the command line's own entry point in this process, which saves loading numba each time."""
 
-    def attempt(self, *arguments, stdin=b""):
-        streams = [io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2)]
+    def attempt(self, *arguments, stdin=b"", stdout=None):
+        streams = [
+            io.TextIOWrapper(raw or io.BytesIO(), "utf-8", write_through=True) for raw in (stdout, None)
+        ]
         source = io.TextIOWrapper(io.BytesIO(stdin.encode() if isinstance(stdin, str) else stdin), "utf-8")
         with (
             mock.patch.multiple(sys, argv=["lanmu", *map(str, arguments)], stdin=source),
@@ -112,3 +119,64 @@ def outcome(work="work"):
     answers = sorted(tuple(row.values())[1:] for row in csv_rows(Path(work, "predictions.csv")))
     models = json.loads(Path(work, "report.json").read_bytes())["models"]
     return Path(work, "dict.txt").read_bytes(), answers, models
+
+
+def snapshot(folder="."):
+    """Every file below the folder, with its bytes."""
+    return {
+        path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file() and path.name != "lock"
+    }
+
+
+# Sixty documents of one line each, as (category, number, text). The last character needs four bytes.
+NAMES = {"IT": "it", "体育": "sports", "健康": "health", "汽车": "auto", "财经": "money"}
+DOCUMENTS = [(NAMES[c], n, text.replace("\n", " ") + "𠮷") for c, n, text in sample_documents(12)]
+FRAME = pd.DataFrame([(c, text) for c, _, text in DOCUMENTS], columns=["label", "text"])
+# Labels and texts that a careless reader of tables would change
+ROWS = [
+    ("01", "球队赢了, 很好"),
+    ("NA", '他说"好"'),
+    ("01", '"开头的引号'),
+    ("NA", '结尾的引号"'),
+    ("1.0", "银行"),
+]
+
+
+def lines(pattern, documents=DOCUMENTS):
+    """A line for each document, from a pattern with {c}, {n} and {text}."""
+    return "".join(pattern.format(c=c, n=n, text=text) + "\n" for c, n, text in documents)
+
+
+def table(header, separator=",", rows=ROWS, above=""):
+    buffer = io.StringIO()
+    csv.writer(buffer, delimiter=separator).writerows([header, *rows] if header else rows)
+    return above + buffer.getvalue()
+
+
+def larger_corpus(copies):
+    rows = (
+        f"{c}\t{' '.join(text.split())} {copy}\n"
+        for copy in range(copies)
+        for c, _, text in sample_documents()
+    )
+    return write("news.tsv", "".join(rows))
+
+
+def random_counts(seed, documents=40, words=12):
+    """Documents × words, and labels from three categories."""
+    chance = np.random.default_rng(seed)
+    counts = chance.poisson(0.6, (documents, words))
+    counts[0], counts[1] = 1, 0
+    return counts, np.r_[0, 1, 2, chance.integers(0, 3, documents - 3)]
+
+
+def capped(*arguments):
+    """The command in a process that may take 1 GB of memory and 30 s of processor time."""
+    import resource
+
+    def cap():
+        resource.setrlimit(resource.RLIMIT_DATA, (10**9, 10**9))
+        resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
+
+    result = process(*arguments, preexec_fn=cap)
+    return Result(result.returncode, result.stdout.decode(), result.stderr.decode())

@@ -6,7 +6,9 @@ import pandas as pd
 import pytest
 from sklearn.base import clone, is_classifier
 from sklearn.exceptions import NotFittedError
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.naive_bayes import MultinomialNB
 
 import lanmu as package
 from lanmu import Classifier, LanmuError, classifier
@@ -57,8 +59,9 @@ def test_labels_keep_their_type_through_a_file(tmp_path, name):
 
 
 def test_predict_always_answers_and_withholding_is_explicit():
-    model = Classifier().fit(TEXTS[10:], LABELS[10:])
-    assert model.predict([""])[0] in LABELS
+    model = Classifier().fit([*TEXTS, *TEXTS[-9:]], [*LABELS, *LABELS[-9:]])
+    # With no known word, the bias decides, and it favours the largest category.
+    assert model.predict([""])[0] == LABELS[-1]
     assert model.predict_or_none(["", "医生和医院"]) == [None, "健康"]
     assert model.predict_or_none(["医生和医院"], min_confidence=1) == [None]
 
@@ -101,3 +104,50 @@ def test_documented_examples_run(tmp_path, monkeypatch):
         results.append(doctest.testfile(str(ROOT / page), module_relative=False, encoding="utf-8"))
     assert all(result.attempted and not result.failed for result in results)
     assert all(f"lanmu.{name}" in (ROOT / "docs/python.md").read_text("utf-8") for name in package.__all__)
+
+
+def test_a_grid_over_selectors_with_a_fixed_size():
+    search = GridSearchCV(Classifier(max_words=50), {"select": [None, "chi2"]}, cv=3, error_score="raise")
+    with_all, with_fifty = search.fit(TEXTS, LABELS).cv_results_["mean_test_score"]
+    assert with_all == cross_val_score(Classifier(), TEXTS, LABELS, cv=3).mean() != with_fifty
+
+
+@pytest.mark.parametrize("name", ["nb", "svm"])
+def test_decision_function_and_log_probabilities(name):
+    model = Classifier(name).fit(TEXTS, LABELS)
+    assert (model.classes_[model.decision_function(TEXTS).argmax(axis=1)] == model.predict(TEXTS)).all()
+    assert np.exp(model.predict_log_proba(TEXTS)) == pytest.approx(model.predict_proba(TEXTS))
+    two = Classifier(name).fit(TEXTS, LABELS == "体育")
+    assert ((two.decision_function(TEXTS) > 0) == two.predict(TEXTS)).all()
+
+
+def test_sample_weights_agree_with_scikit_learn_and_with_copies():
+    weights = np.random.default_rng(0).uniform(0.1, 3, len(TEXTS))
+    nouns = CountVectorizer(
+        analyzer=lambda text: [w.lower() for w, tag in package.tag(text) if tag.startswith("n")]
+    )
+    counts = nouns.fit_transform(TEXTS)
+    expected = MultinomialNB().fit(counts, LABELS, weights).predict_joint_log_proba(counts)
+    model = Classifier(min_count=1, stopwords=[]).fit(TEXTS, LABELS, sample_weight=weights)
+    assert model.decision_function(TEXTS) == pytest.approx(expected)
+
+    copies = np.arange(len(TEXTS)) % 3 * (LABELS != "IT")
+    weighted = Classifier("nb-idf").fit(TEXTS, LABELS, copies)
+    repeated = Classifier("nb-idf").fit(TEXTS.repeat(copies), LABELS.repeat(copies))
+    assert weighted.decision_function(TEXTS) == pytest.approx(repeated.decision_function(TEXTS))
+    assert "IT" not in weighted.classes_
+
+
+def test_svm_follows_the_heavier_of_two_labels():
+    texts, labels = [*TEXTS, "恐龙化石", "恐龙化石"], [*LABELS, "IT", "体育"]
+    for heavier, weights in {"IT": [30, 1], "体育": [1, 30]}.items():
+        model = Classifier("svm").fit(texts, labels, [1] * len(TEXTS) + weights)
+        assert model.predict(["恐龙化石"]).tolist() == [heavier]
+
+
+def test_score_knows_a_sogou_code_by_its_name():
+    codes = np.array([{"财经": "C000008", "体育": "C000014"}.get(label, label) for label in LABELS])
+    model = Classifier().fit(TEXTS, codes)
+    assert model.score(TEXTS, LABELS) == model.score(TEXTS, codes) == np.mean(model.predict(TEXTS) == codes)
+    with pytest.raises(LanmuError, match="none of the test categories"):
+        model.score(TEXTS[:2], ["甲", "乙"])

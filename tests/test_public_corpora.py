@@ -1,10 +1,15 @@
 """The reference figures, and every public corpus from its raw files. These need LANMU_DATA."""
 
 import shutil
+import tarfile
 from pathlib import Path
 
+import numpy as np
+import opencc
 import pytest
 
+from benchmarks.pages import LAYOUTS, page
+from lanmu import Classifier
 from support import dictionary, outcome, write
 
 CLASSIC = [
@@ -46,7 +51,7 @@ def test_reference_figures_and_suggestions(lanmu, sogou, split):
 
 def test_classic_with_the_shipped_list_and_its_export(lanmu, sogou):
     found = percents(lanmu.json("run", sogou, *CLASSIC, "--models", "nb,nb-idf,svm"))
-    assert min(found.values()) >= 89 and found["svm"] >= 92
+    assert (round(found["nb"], 2), round(found["nb-idf"], 2)) == (89.47, 89.31) and found["svm"] >= 92
     lanmu("segment", "--export", "out")
     lanmu("run", "out", "--work", "back", "--models", "nb,nb-idf,svm")
     assert outcome("back") == outcome()
@@ -81,3 +86,27 @@ def test_ictclas_output_is_used_as_it_is(lanmu, public_data):
     write("tagged.tsv", "".join(f"{n % 2}\t{line}\n" for n, line in enumerate(filter(str.strip, lines))))
     lanmu("run", "tagged.tsv", "--min-count", "1", "--test", "tagged.tsv")
     assert dictionary()["屌丝"] == sum(line.count("屌丝/n") for line in lines) and "群体自嘲" in dictionary()
+
+
+def test_sogous_mini_archive_gives_the_dictionary_of_its_folder(lanmu, public_data):
+    (archive,) = (public_data / "archives").iterdir()
+    with tarfile.open(archive) as packed:
+        packed.extractall("unpacked", filter="data")
+    lanmu("run", "unpacked", "--work", "plain")
+    assert lanmu.json("run", archive)["test_documents"] == 21 and outcome() == outcome("plain")
+
+
+def test_a_model_holds_on_traditional_chinese_and_on_web_pages(sogou):
+    files = sorted(sogou.glob("*/1[0-3]??.txt"))
+    texts = np.array([file.read_bytes().decode("gb18030", "replace") for file in files], object)
+    labels, tested = np.array([file.parent.name for file in files]), np.arange(len(files)) % 3 == 0
+    model = Classifier().fit(texts[~tested], labels[~tested])
+    usual, converter, layouts = (
+        model.score(texts[tested], labels[tested]),
+        opencc.OpenCC("s2twp"),
+        list(LAYOUTS),
+    )
+    converted = [converter.convert(text.replace("\0", "")) for text in texts[tested]]
+    pages = [page(text, layouts[n % len(layouts)], n) for n, text in enumerate(texts[tested])]
+    assert model.score(converted, labels[tested]) == pytest.approx(usual, abs=0.005)
+    assert model.score(pages, labels[tested]) == pytest.approx(usual, abs=0.01)

@@ -3,18 +3,26 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from lanmu.base import source  # noqa: F401  It notes when the code was loaded.
 from lanmu.base.errors import LanmuError
+from lanmu.base.version import VERSION
 
 if TYPE_CHECKING:
     from lanmu.classifier import Classifier
     from lanmu.tagger.tagger import tag
     from lanmu.train.explain import Explanation
+    from lanmu.workspace.workspace import Workspace
 
-__version__ = "0.1.0"
-__all__ = ["Classifier", "Explanation", "LanmuError", "tag"]
+__version__ = VERSION
+__all__ = ["Classifier", "Explanation", "LanmuError", "Workspace", "tag"]
 
-# Imported on first use: every command loads this file, and scikit-learn takes a second.
-_MODULES = {"Classifier": "classifier", "Explanation": "train.explain", "tag": "tagger.tagger"}
+# These are imported on first use, because every command loads this file and scikit-learn takes a second.
+_MODULES = {
+    "Classifier": "classifier",
+    "Explanation": "train.explain",
+    "Workspace": "workspace.workspace",
+    "tag": "tagger.tagger",
+}
 
 
 def __getattr__(name: str) -> Any:

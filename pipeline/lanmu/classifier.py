@@ -1,34 +1,39 @@
 """The pipeline as a scikit-learn estimator on raw strings."""
 
-import os
+import warnings
 from collections.abc import Collection, Iterable
-from dataclasses import replace
-from numbers import Integral, Real
+from dataclasses import asdict, replace
+from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import column_or_1d
 
+from lanmu.arguments import check_categories, check_texts, check_weights, number_categories, stop_lines
 from lanmu.base.errors import LanmuError
 from lanmu.base.files import write_bytes
-from lanmu.base.settings import MODELS, PRIORS, SELECTORS, SHIPPED_STOP_LIST, Settings, tag_patterns
+from lanmu.base.messages import list_names
+from lanmu.base.settings import Settings
 from lanmu.base.workers import Workers
-from lanmu.corpus.document import MOST_CATEGORIES, check_length, in_batches
-from lanmu.dictionary.counts import count_words
-from lanmu.dictionary.stage import build_dictionary
-from lanmu.dictionary.stopwords import parse, read_stop_lists
-from lanmu.segment.store import Documents
-from lanmu.tagger.tagger import UserDictionary, load_user_words, tagger
+from lanmu.corpus.categories import category_key
+from lanmu.corpus.document import in_batches, text_size
+from lanmu.dictionary.counting import count_words
+from lanmu.dictionary.stage import Dictionary, build_dictionary
+from lanmu.dictionary.stopwords import parse_stop_words
+from lanmu.segment.indexer import no_shared_category
+from lanmu.segment.store import DocumentSet
+from lanmu.tagger.batch import Flaw
+from lanmu.tagger.documents import Preparation, check_mostly_words, tag_documents
+from lanmu.tagger.user_words import UserDictionary, load_user_words
 from lanmu.train.explain import Explanation, explain
+from lanmu.train.learner import TrainingData
 from lanmu.train.model import Model, Scores
-from lanmu.train.stage import BayesTrainer, train_svm
+from lanmu.train.models import MODELS
+from lanmu.train.stage import train_model
 from lanmu.train.storage import load_model, to_bytes
-
-FilePath = str | os.PathLike[str]
+from lanmu.workspace.options import FilePath, one_of, parse_options, parse_value
 
 
 class Classifier(ClassifierMixin, BaseEstimator):
@@ -46,6 +51,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     classes_: np.ndarray
     model_: Model
+    _columns: np.ndarray  # where each of `classes_` is among the model's categories
 
     def __init__(
         self,
@@ -59,6 +65,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         max_words: int | None = None,
         alpha: float = 1.0,
         prior: str = "shares",
+        traditional: str = "convert",
         n_jobs: int | None = None,
     ) -> None:
         self.model = model
@@ -70,24 +77,52 @@ class Classifier(ClassifierMixin, BaseEstimator):
         self.max_words = max_words
         self.alpha = alpha
         self.prior = prior
+        self.traditional = traditional
         self.n_jobs = n_jobs
 
-    def fit(self, X: Iterable[str], y: Any) -> Self:
-        """Train on the texts `X` and their categories `y`."""
-        settings, texts, stop_words = self._settings(), _texts(X), self._stop_words()
-        classes, labels = _categories(y, len(texts))
-        user_words, workers = load_user_words(self.user_dict), self._workers()
-        tag = tagger(user_words).documents
-        shards = list(workers.map(lambda batch: tag(batch).compact(), in_batches(texts, str)))
-        documents, names = Documents.in_memory(shards, labels), [str(category) for category in classes]
-        if self.model == "svm":
-            model = train_svm(documents, names, user_words, stop_words, workers)
-        else:
-            vocabulary, sample = count_words(documents, len(names), settings.pos, workers)
-            dictionary = build_dictionary(vocabulary, stop_words, settings)
-            model = BayesTrainer(names, user_words, dictionary, sample).train(self.model)
-        model.about["classes"] = [_plain(category) for category in classes.tolist()]
-        self.classes_, self.model_ = classes, model
+    def fit(self, X: Iterable[str], y: Any, sample_weight: Any = None) -> Self:
+        """Train on the texts `X` and their categories `y`. A text of weight 2 counts as two copies of it."""
+        name, settings = parse_value("model", str(self.model), one_of(MODELS)) or "nb", self._settings()
+        texts, simplifies = check_texts(X), settings.traditional == "convert"
+        categories, weights = check_categories(y, len(texts)), check_weights(sample_weight, len(texts))
+        stop_words = parse_stop_words(stop_lines(self.stopwords), simplify=simplifies)
+        preparation = Preparation(load_user_words(self.user_dict, simplify=simplifies), simplifies)
+        number_categories(categories)  # A mistake here should not wait for the tagging.
+
+        workers = self._workers()
+        batches = list(
+            workers.map(lambda part: tag_documents(part, preparation).compact(), in_batches(texts, text_size))
+        )
+        flaws = np.concatenate([batch.flaws for batch in batches])
+        check_mostly_words("X", flaws)
+        _warn_of_gibberish(flaws)
+        is_used = (weights > 0) & (flaws == Flaw.NONE)
+        classes, labels = number_categories(categories[is_used])
+        # Scaling the weights and alpha together changes no formula, and lets each text count at least once.
+        scale = 1 / min(weights[is_used].min(), 1)
+        documents = replace(
+            DocumentSet.in_memory(batches)[is_used],
+            labels=labels,
+            weights=None if sample_weight is None else weights[is_used] * scale,
+        )
+        scaled = replace(settings, alpha=settings.alpha * scale)
+
+        @cache
+        def make_dictionary() -> Dictionary:
+            return build_dictionary(
+                count_words(documents, len(classes), scaled.pos, workers), stop_words, scaled
+            )
+
+        names = [str(category) for category in classes]
+        model = train_model(
+            name, TrainingData(documents, names, stop_words, scaled, preparation, workers, make_dictionary)
+        )
+        plain_classes = [
+            value if isinstance(value, str | int | float) else str(value) for value in classes.tolist()
+        ]
+        options = replace(model.about.options, alpha=settings.alpha)
+        self.model_ = replace(model, about=replace(model.about, options=options, classes=plain_classes))
+        self.classes_, self._columns = classes, np.arange(len(classes))
         return self
 
     def predict(self, X: Iterable[str]) -> np.ndarray:
@@ -96,22 +131,55 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return self.classes_[winners]
 
     def predict_proba(self, X: Iterable[str]) -> np.ndarray:
-        """Calibrated probabilities: a row per text, and a column per category of `classes_`."""
+        """Calibrated probabilities: a row for each text, and a column for each category of `classes_`."""
         return self._fitted().probabilities(self._scores(X))
+
+    def predict_log_proba(self, X: Iterable[str]) -> np.ndarray:
+        scores = self._scores(X)
+        return self.model_.calibration.log_probabilities(scores.values, scores.evidence)
+
+    def decision_function(self, X: Iterable[str]) -> np.ndarray:
+        """The scores before calibration. With two categories, the second's score less the first's."""
+        values = self._scores(X).values
+        return values[:, 1] - values[:, 0] if len(self.classes_) == 2 else values
 
     def predict_or_none(self, X: Iterable[str], min_confidence: float = 0.0) -> list[Any]:
         """Like `predict`, but None for a text with no known word or with less than this confidence."""
         scores = self._scores(X)
-        sure = (scores.evidence > 0) & (self.model_.probabilities(scores).max(axis=1) >= min_confidence)
+        are_sure = (scores.evidence > 0) & (self.model_.probabilities(scores).max(axis=1) >= min_confidence)
         winners = self.classes_[scores.values.argmax(axis=1)].tolist()
-        return [winner if is_sure else None for winner, is_sure in zip(winners, sure, strict=True)]
+        return [winner if is_sure else None for winner, is_sure in zip(winners, are_sure, strict=True)]
+
+    def score(self, X: Iterable[str], y: Any, sample_weight: Any = None) -> float:
+        """The accuracy. Spellings of one category, such as 财经 and C000008, count as the same."""
+        answers = self._scores(X).values.argmax(axis=1)
+        categories, classes = check_categories(y, len(answers)).tolist(), self.classes_.tolist()
+        by_key = {category_key(str(category)): label for label, category in enumerate(classes)}
+        labels = {
+            category: classes.index(category)
+            if category in classes
+            else by_key.get(category_key(str(category)), -1)
+            for category in dict.fromkeys(categories)
+        }
+        if max(labels.values(), default=-1) < 0:
+            raise no_shared_category("y", list(map(str, classes)), list(map(str, labels)))
+        is_right = answers == [labels[category] for category in categories]
+        return float(np.average(is_right, weights=check_weights(sample_weight, len(answers))))
 
     def explain(self, text: str) -> Explanation:
         """The winner, the runner-up and the words that pushed each way."""
         model = self._fitted()
-        found = explain(model, tagger(model.user_words).documents(_texts([text])))
-        classes = dict(zip(model.categories, self.classes_.tolist(), strict=True))
-        return replace(found, category=classes.get(found.category), runner_up=classes.get(found.runner_up))
+        batch = tag_documents(check_texts([text]), model.preparation)
+        _warn_of_gibberish(batch.flaws)
+        explanation = explain(model, batch)
+        classes = dict(
+            zip((model.categories[column] for column in self._columns), self.classes_.tolist(), strict=True)
+        )
+        return replace(
+            explanation,
+            category=classes.get(explanation.category),
+            runner_up=classes.get(explanation.runner_up),
+        )
 
     def save(self, path: FilePath) -> None:
         """Write a model file, which `load` and `lanmu predict --model` read. Only a model is replaced."""
@@ -129,18 +197,16 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def load(cls, path: FilePath) -> Self:
         """Read a model file from `save` or from a work folder. No code in it is run."""
         model = load_model(Path(path))
-        user_dict = [" ".join(map(str, entry)) for entry in model.user_words] or None
-        classifier = cls(model.name, user_dict=user_dict, **model.about.get("options", {}))
-        classes = np.array(model.about.get("classes", model.categories))
+        classifier = cls(
+            model.name,
+            user_dict=[" ".join(map(str, entry)) for entry in model.preparation.user_words] or None,
+            traditional="convert" if model.preparation.simplifies else "keep",
+            **asdict(model.about.options),
+        )
+        classes = np.array(model.about.classes or model.categories)
         # scikit-learn expects sorted classes, and a work folder puts 9 before 10.
-        order = np.argsort(classes)
-        scorer = model.scorer
-        if (order != np.arange(len(order))).any():
-            scorer = replace(
-                scorer, weights=np.ascontiguousarray(scorer.weights[:, order]), bias=scorer.bias[order]
-            )
-        classifier.model_ = replace(model, categories=[model.categories[at] for at in order], scorer=scorer)
-        classifier.classes_ = classes[order]
+        classifier._columns = np.argsort(classes)
+        classifier.model_, classifier.classes_ = model, classes[classifier._columns]
         return classifier
 
     def __sklearn_tags__(self) -> Any:
@@ -154,89 +220,35 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return self.model_
 
     def _scores(self, X: Iterable[str]) -> Scores:
+        """With a column for each of `classes_`."""
         model = self._fitted()
-        tag = tagger(model.user_words).documents
-        batches = list(in_batches(_texts(X), str)) or [[]]
-        parts = self._workers().map(lambda texts: model.score(tag(texts), np.arange(len(texts))), batches)
-        return Scores(*map(np.concatenate, zip(*parts, strict=True)))
+
+        def score_batch(texts: list[str]) -> tuple[Scores, np.ndarray]:
+            batch = tag_documents(texts, model.preparation)
+            return model.score(batch), batch.flaws
+
+        parts = list(self._workers().map(score_batch, list(in_batches(check_texts(X), text_size)) or [[]]))
+        _warn_of_gibberish(np.concatenate([flaws for _, flaws in parts]))
+        scores = Scores.join([own for own, _ in parts])
+        return Scores(scores.values[:, self._columns], scores.evidence)
 
     def _workers(self) -> Workers:
         return Workers(self.n_jobs if self.n_jobs and self.n_jobs > 0 else None)
 
-    def _stop_words(self) -> frozenset[str]:
-        given = SHIPPED_STOP_LIST if self.stopwords is None else self.stopwords
-        if isinstance(given, str | os.PathLike):
-            return read_stop_lists([Path(given)])
-        if not isinstance(given, Collection) or getattr(given, "ndim", 1) != 1:
-            raise LanmuError("stopwords: give the path of a file, or a list of words.")
-        for word in given:
-            if not isinstance(word, str) or word.lower().endswith(".txt"):
-                raise LanmuError(f"stopwords: {word!r} is not a word. Give one path, or a list of words.")
-        return parse(given)
-
     def _settings(self) -> Settings:
-        def is_count(value: object) -> bool:
-            return isinstance(value, Integral) and int(value) > 0
+        names = ("pos", "min_count", "select", "alpha", "prior", "traditional")
+        options = {name: getattr(self, name) for name in names}
+        if self.select and self.max_words is None:
+            raise LanmuError("max_words=None: give the number of words that select should keep.")
+        # Without a selector max_words has no use, but a grid search over selectors still gives it.
+        options["max_words"] = self.max_words if self.select else None
+        return Settings().updated(parse_options(options))
 
-        rules = {
-            "model": (self.model in MODELS, f"one of {', '.join(MODELS)}"),
-            "pos": (isinstance(self.pos, str) and tag_patterns(self.pos), 'tag patterns such as "n*,vn"'),
-            "min_count": (is_count(self.min_count), "a whole number above 0"),
-            "select": (self.select in (None, *SELECTORS), f"None or one of {', '.join(SELECTORS)}"),
-            "max_words": (is_count(self.max_words) or not self.select, "a whole number above 0 with select"),
-            "alpha": (isinstance(self.alpha, Real) and 0 <= self.alpha < np.inf, "a number of 0 or more"),
-            "prior": (self.prior in PRIORS, " or ".join(PRIORS)),
-        }
-        for name, (holds, expected) in rules.items():
-            if not holds:
-                raise LanmuError(f"{name}={getattr(self, name)!r}: give {expected}.")
-        if self.max_words and not self.select:
-            raise LanmuError(f"max_words={self.max_words!r}: give select too, such as select='chi2'.")
-        return Settings(
-            pos=tag_patterns(self.pos),
-            min_count=int(self.min_count),
-            select=self.select,
-            max_words=int(self.max_words) if self.max_words else None,
-            alpha=float(self.alpha),
-            prior=self.prior,
+
+def _warn_of_gibberish(flaws: np.ndarray) -> None:
+    if len(indices := np.flatnonzero(flaws == Flaw.GIBBERISH)):
+        warnings.warn(
+            f"These texts are hardly made of words, and are not read: {list_names(indices)}. "
+            "They were probably decoded with the wrong encoding.",
+            stacklevel=3,
         )
-
-
-def _texts(X: Any) -> list[str]:
-    if isinstance(X, str | bytes):
-        raise LanmuError("Give a list of texts, not one text: [text].")
-    if getattr(X, "ndim", 1) == 2:  # Iterating over a DataFrame would give its column names.
-        if X.shape[1] != 1:
-            raise LanmuError(f"Give one column of texts, not {X.shape[1]} columns.")
-        X = np.asarray(X)[:, 0]
-    texts = list(X)
-    for place, text in enumerate(texts):
-        if not isinstance(text, str):
-            raise LanmuError(
-                f"Text {place} is {type(text).__name__}, not str. Decode bytes, and fill gaps with ''."
-            )
-        check_length(f"Text {place}", text)
-    return texts
-
-
-def _categories(y: Any, texts: int) -> tuple[np.ndarray, np.ndarray]:
-    if isinstance(y, list | tuple) and len({isinstance(label, str) for label in y}) > 1:
-        y = np.array(y, object)  # Or else numpy would make "nan" a category.
-    y = column_or_1d(y, warn=True)
-    if len(y) != texts:
-        raise LanmuError(f"{texts:,} texts but {len(y):,} categories. Give one category for each text.")
-    try:
-        classes, labels = np.unique(y, return_inverse=True)
-    except TypeError:
-        raise LanmuError(
-            "Some categories are missing, or of another type. Give all strings or all integers."
-        ) from None
-    if y.dtype.kind == "f":
-        check_classification_targets(y)
-    if not 2 <= len(classes) <= MOST_CATEGORIES:
-        raise LanmuError(f"{len(classes):,} different categories. Give from 2 to {MOST_CATEGORIES:,}.")
-    return classes, labels
-
-
-def _plain(category: object) -> object:
-    return category if isinstance(category, str | int | float) else str(category)

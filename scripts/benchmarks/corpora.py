@@ -5,10 +5,18 @@ import shutil
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from lanmu.corpus import find_corpus
-from lanmu.corpus.document import Reading
+from lanmu.base.settings import Settings
+from lanmu.corpus.document import Document
+from lanmu.corpus.readers import READERS, CorpusFiles, read_corpus
+from lanmu.corpus.request import Request
+from lanmu.corpus.unpacking import Spool
 
 CLASSIC = ("C000008", "C000010", "C000013", "C000014", "C000020")
+
+
+def documents_of(corpus: Path) -> list[Document]:
+    settings = Settings(str(corpus))
+    return list(read_corpus(CorpusFiles.find(settings), Request(READERS, settings, Spool(None))).documents)
 
 
 def _fifth(number: int) -> str:
@@ -57,7 +65,7 @@ def lay_out(name: str, data: Path, scratch: Path) -> Path:
             lines = next((data / name).glob(f"{part}_*.json")).read_text("utf-8").splitlines()
             _table(partial, part, ((row["sentence"], row["label_desc"]) for row in map(json.loads, lines)))
     elif name == "sogou-xml":
-        documents = list(find_corpus(data / name, Reading()).documents())
+        documents = documents_of(data / name)
         for part in ("train", "test"):
             _table(partial, part, ((d.text, d.category) for d in documents if _fifth(d.number or 0) == part))
     elif name in ("classic", "nine"):

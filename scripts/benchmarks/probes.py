@@ -1,4 +1,7 @@
-"""Measurements inside one process. `probes.py NAME ARGUMENT...` prints a JSON object of seconds."""
+"""Measurements inside one process.
+
+`python -m benchmarks.probes NAME ARGUMENT...` prints a JSON object of seconds.
+"""
 
 import json
 import pickle
@@ -9,16 +12,15 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-import numpy as np
-
 import lanmu
-from lanmu.base.archive import Archive
+from benchmarks.corpora import documents_of
 from lanmu.base.decoding import decode
 from lanmu.base.workers import Workers
-from lanmu.corpus import find_corpus
-from lanmu.corpus.document import Reading, in_batches
-from lanmu.dictionary.counts import load_counts
-from lanmu.tagger.tagger import tagger
+from lanmu.corpus.document import in_batches, text_size
+from lanmu.tagger.tagger import get_tagger
+from lanmu.train.dictionary_learner import with_every_document
+from lanmu.workspace.folder import WorkFolder
+from lanmu.workspace.pipeline import Pipeline
 
 HEADLINE = "央行下调存款准备金率，银行股午后走强"
 
@@ -30,8 +32,9 @@ def timed(call: Callable[[], object]) -> float:
 
 
 def read(corpus: str) -> tuple[list[str], list[str]]:
-    documents = list(find_corpus(Path(corpus), Reading()).documents())
-    texts = [content if isinstance(content := d.content(), str) else decode(content) or "" for d in documents]
+    documents = documents_of(Path(corpus))
+    bodies = (document.content().body for document in documents)
+    texts = [body if isinstance(body, str) else decode(body) or "" for body in bodies]
     return texts, [document.category for document in documents]
 
 
@@ -39,11 +42,11 @@ def tagging(corpus: str) -> dict[str, float]:
     """One thread each, from strings to words and tags: numbered for lanmu, as lists for rjieba."""
     import rjieba
 
-    texts, ours = read(corpus)[0], tagger()
+    texts, ours = read(corpus)[0], get_tagger()
     rjieba.tag(HEADLINE)
     return {
         "characters": sum(map(len, texts)),
-        "lanmu": timed(lambda: sum(map(len, Workers(1).map(ours.as_given, in_batches(texts, str))))),
+        "lanmu": timed(lambda: sum(map(len, Workers(1).map(ours.tag_texts, in_batches(texts, text_size))))),
         "rjieba": timed(lambda: sum(len(rjieba.tag(text)) for text in texts)),
     }
 
@@ -63,12 +66,11 @@ def interface(corpus: str, name: str) -> dict[str, float]:
 
 def counts(work: str, target: str) -> dict[str, float]:
     """Save the dictionary's counts of the training documents, for scikit-learn's grid search."""
-    vocabulary, sample = load_counts(Archive(Path(work, ".lanmu", "counts.zip")))
-    if len(sample.labels) != vocabulary.tally.sizes.sum():
-        sys.exit("The work folder holds only a sample of this corpus's counts.")
-    words = [line.rpartition(" ")[0] for line in Path(work, "dict.txt").read_text("utf-8").splitlines()]
-    wanted = set(words)
-    matrix = sample.counts[:, np.flatnonzero([word in wanted for word in vocabulary.words])].astype(float)
+    folder = WorkFolder(Path(work).resolve(), Path.cwd(), print)
+    pipeline = Pipeline(folder, folder.remembered.settings, Workers(), lambda _: None, is_stage=False)
+    dictionary = with_every_document(pipeline.training_data)
+    sample = dictionary.sample
+    matrix = sample.matrix[:, dictionary.columns].astype(float)
     matrix.sort_indices()
     Path(target).write_bytes(pickle.dumps((matrix, sample.labels)))
     return {}

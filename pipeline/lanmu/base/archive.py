@@ -1,18 +1,19 @@
 """The one binary format: a zip of .npy arrays and a JSON header. It has checksums and no pickle."""
 
-import json
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
 
 from lanmu.base.errors import LanmuError
-from lanmu.base.files import replacing
+from lanmu.base.files import from_json, patiently, replacing, to_json
 
+T = TypeVar("T")
 HEADER = "header.json"
+MAX_EXPANSION = 50  # lanmu compresses nothing, but a user may have packed a model again.
 
 
 class DamagedArchive(LanmuError):
@@ -24,15 +25,20 @@ class DamagedArchive(LanmuError):
         return f"{self.path}: the file is damaged."
 
 
+class OversizedArchive(LanmuError):
+    pass
+
+
 class Archive:
     """Reads a part only when it is asked for."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
 
-    def header(self) -> Any:
+    def header(self, kind: type[T]) -> T:
+        """The header as the dataclass `kind`, which may leave out fields that the caller does not need."""
         with self._open(HEADER) as member:
-            return json.load(member)
+            return from_json(member.read(), kind)
 
     def __getitem__(self, name: str) -> np.ndarray:
         with self._open(f"{name}.npy") as member:
@@ -40,11 +46,17 @@ class Archive:
 
     @contextmanager
     def _open(self, name: str) -> Iterator[Any]:
-        with self.path.open("rb") as file:
+        with patiently(lambda: self.path.open("rb")) as file:
             try:
                 with zipfile.ZipFile(file) as archive, archive.open(name) as member:
+                    if archive.getinfo(name).file_size > self.path.stat().st_size * MAX_EXPANSION:
+                        raise OversizedArchive(
+                            f"{self.path}: it unpacks to over {MAX_EXPANSION} times its size, which "
+                            "is the limit. "
+                            "Use the file as lanmu wrote it."
+                        )
                     yield member
-            except MemoryError:
+            except (MemoryError, OversizedArchive):
                 raise
             except Exception as error:  # zipfile and numpy raise a dozen kinds for broken bytes.
                 raise DamagedArchive(self.path) from error
@@ -53,7 +65,7 @@ class Archive:
 def pack(file: BinaryIO, header: object, arrays: Mapping[str, np.ndarray]) -> None:
     # ZipInfo's fixed date makes equal contents give equal bytes.
     with zipfile.ZipFile(file, "w") as archive:
-        archive.writestr(zipfile.ZipInfo(HEADER), json.dumps(header))
+        archive.writestr(zipfile.ZipInfo(HEADER), to_json(header))
         for name, array in arrays.items():
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)

@@ -1,39 +1,89 @@
-"""Writing files safely, and telling whether they have changed."""
+"""Reading and writing files so that a crash, a full disk or another program never damages one."""
 
 import json
 import os
 import shutil
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO, TypeVar
 
-import xxhash
+import msgspec
 
+T = TypeVar("T")
 PARTIAL = ".lanmu-partial"
+HOLD_SECONDS = 3.0
+
+
+def patiently(action: Callable[[], T]) -> T:
+    """Wait out a brief refusal. On Windows, a virus scanner or an indexer holds new files for a moment."""
+    deadline = time.monotonic() + HOLD_SECONDS
+    while True:
+        try:
+            return action()
+        except PermissionError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.05)
+
+
+@contextmanager
+def naming(path: str | Path) -> Iterator[None]:
+    """Put `path` in an error that names no file, as those from reading and writing do not."""
+    try:
+        yield
+    except OSError as error:
+        if error.filename is None or str(error.filename).endswith(PARTIAL):
+            raise OSError(error.errno, error.strerror or str(error), str(path)) from error
+        raise
+
+
+def read_if_there(path: Path) -> bytes | None:
+    """None while the file cannot be read, as when an editor is replacing it."""
+    try:
+        return path.read_bytes()
+    except OSError:
+        return None
+
+
+def discard(path: Path) -> None:
+    """Remove a file that is no longer needed. One that another program holds is left for a later run."""
+    with suppress(OSError):
+        path.unlink()
+
+
+@contextmanager
+def _partial_file(path: Path) -> Iterator[Path]:
+    """A hidden name beside `path`. The file is removed afterwards unless it was renamed."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{os.urandom(6).hex()}{PARTIAL}")
+    try:
+        yield partial
+    finally:
+        discard(partial)
+
+
+def _rename(partial: Path, path: Path) -> None:
+    with naming(path):
+        patiently(lambda: partial.replace(path))
 
 
 @contextmanager
 def replacing(path: Path, *, durable: bool = False) -> Iterator[BinaryIO]:
-    """Write beside `path` and rename, so that it is always whole: the old file or the new.
+    """Write beside `path` and rename, so that it is always whole: the old file or the new one.
 
     `durable` is for a user's own file. It keeps the permissions, and waits for the disk.
     """
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{os.urandom(6).hex()}{PARTIAL}")
-    try:
-        with partial.open("xb") as file:
+    with _partial_file(path) as partial:
+        with naming(path), partial.open("xb") as file:
             yield file
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
         if durable and path.exists():
             shutil.copymode(path, partial)
-        partial.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from error
-    finally:
-        partial.unlink(missing_ok=True)
+        _rename(partial, path)
 
 
 def write_bytes(path: Path, content: bytes, *, durable: bool = False) -> None:
@@ -41,32 +91,68 @@ def write_bytes(path: Path, content: bytes, *, durable: bool = False) -> None:
         file.write(content)
 
 
-def write_json(path: Path, value: object) -> None:
-    write_bytes(path, json.dumps(value).encode())
+def write_new(path: Path, chunks: Iterable[bytes]) -> Path:
+    """Write a file that replaces nothing, and return its path.
+
+    If another file has taken `path` by the time the chunks end, they go to "name-2.csv" and so on.
+    """
+    with _partial_file(path) as partial:
+        with naming(path), partial.open("xb") as file:
+            file.writelines(chunks)
+        target, number = path, 1
+        while True:
+            try:
+                target.touch(exist_ok=False)
+            except FileExistsError:
+                number += 1
+                target = path.with_stem(f"{path.stem}-{number}")
+            else:
+                _rename(partial, target)
+                return target
 
 
-def read_json(path: Path) -> Any:
-    """One of lanmu's own notes, or None where it is missing or damaged."""
+def write_together(contents: Mapping[Path, bytes]) -> None:
+    """Replace all of these files or none of them."""
+    with ExitStack() as cleanup:
+        partials = {path: cleanup.enter_context(_partial_file(path)) for path in contents}
+        for path, content in contents.items():
+            with naming(path):
+                partials[path].write_bytes(content)
+        # Renaming a file to itself fails if a program such as Excel has it open.
+        existing = [path for path in contents if path.exists()]
+        for path in existing:
+            _rename(path, path)
+        earlier = {path: patiently(path.read_bytes) for path in existing if len(contents) > 1}
+        with ExitStack() as undo:
+            for path, partial in partials.items():
+                _rename(partial, path)
+                if path in earlier:
+                    undo.callback(write_bytes, path, earlier[path])
+                elif path not in existing:
+                    undo.callback(discard, path)
+            undo.pop_all()
+
+
+def to_json(value: object) -> bytes:
+    """Plain values and dataclasses as JSON. Unlike msgspec's own writer, json takes any file name."""
+    return json.dumps(msgspec.to_builtins(value)).encode()
+
+
+def from_json(content: bytes, kind: type[T]) -> T:
+    """Raises ValueError unless the JSON has the fields and types of `kind`."""
     try:
-        return json.loads(path.read_bytes())
-    except (FileNotFoundError, ValueError):
+        return msgspec.convert(json.loads(content), kind)
+    except msgspec.ValidationError as error:
+        raise ValueError(error) from None
+
+
+def write_json(path: Path, value: object) -> None:
+    write_bytes(path, to_json(value))
+
+
+def read_json(path: Path, kind: type[T]) -> T | None:
+    """One of lanmu's own records, or None if it is missing or damaged."""
+    try:
+        return from_json(patiently(path.read_bytes), kind)
+    except (FileNotFoundError, NotADirectoryError, ValueError):
         return None
-
-
-def checksum(content: bytes) -> str:
-    return xxhash.xxh3_128_hexdigest(content)
-
-
-def digest(*values: object) -> str:
-    """A short name for plain values, the same in every process."""
-    return xxhash.xxh3_64_hexdigest(ascii(values).encode())
-
-
-def stamp(paths: Iterable[str | Path]) -> str:
-    """A digest that changes when any of the files is changed, moved or replaced."""
-    state = xxhash.xxh3_64()
-    for path in paths:
-        stat = os.stat(path)  # noqa: PTH116  A Path for each of a million files costs seconds.
-        line = f"{path} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns} {stat.st_ino}\n"
-        state.update(line.encode(errors="surrogatepass"))
-    return state.hexdigest()

@@ -1,55 +1,72 @@
 """Small operations on sparse matrices and on arrays of word keys."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from lanmu.base.text import running_total
+from lanmu.base.strings import running_total
 
 Matrix = Any  # a scipy.sparse.csr_array, which has no type stubs
 
 
-def find(keys: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    """The place of each wanted key among the sorted `keys`, or -1."""
-    places = np.full(len(wanted), -1)
-    if len(keys):
+@dataclass(frozen=True)
+class SparseRows:
+    """A matrix in compressed sparse row (CSR) form, before its width is known.
+
+    Row i has the values data[indptr[i]:indptr[i + 1]], in the columns indices[indptr[i]:indptr[i + 1]].
+    """
+
+    data: np.ndarray
+    indices: np.ndarray
+    indptr: np.ndarray
+
+    def to_matrix(self, width: int) -> Matrix:
+        return sparse.csr_array((self.data, self.indices, self.indptr), shape=(len(self.indptr) - 1, width))
+
+
+def find_keys(sorted_keys: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """The position of each wanted key, or -1: find_keys([3, 7], [7, 5]) == [1, -1]."""
+    positions = np.full(len(wanted), -1)
+    if len(sorted_keys):
         order = np.argsort(wanted)  # In order, the searches stay in the processor's cache.
-        places[order] = np.minimum(np.searchsorted(keys, wanted[order]), len(keys) - 1)
-        places[keys[places] != wanted] = -1
-    return places
+        positions[order] = np.minimum(np.searchsorted(sorted_keys, wanted[order]), len(sorted_keys) - 1)
+        positions[sorted_keys[positions] != wanted] = -1
+    return positions
 
 
-def distinct(keys: np.ndarray) -> np.ndarray:
-    """np.unique, which for large random keys is many times slower."""
+def unique_keys(keys: np.ndarray) -> np.ndarray:
+    """The same as np.unique, which is many times slower on large random keys."""
     keys = np.sort(keys)
     return keys[np.r_[True, keys[1:] != keys[:-1]]] if len(keys) else keys
 
 
-def move_columns(matrix: Matrix, columns: np.ndarray, width: int) -> Matrix:
-    """Send column i to columns[i], or drop it for -1. Columns that meet are added up."""
-    kept = columns >= 0
-    parts = (
-        np.ones(kept.sum(), matrix.dtype),
-        columns[kept].astype(np.int32),
-        running_total(kept).astype(np.int32),
+def merge_columns(matrix: Matrix, new_columns: np.ndarray, width: int) -> Matrix:
+    """Send column i to new_columns[i], or drop it for -1. Columns that meet are added up."""
+    kept = new_columns >= 0
+    mapping = SparseRows(
+        data=np.ones(kept.sum(), matrix.dtype),
+        indices=new_columns[kept].astype(np.int32),
+        indptr=running_total(kept).astype(np.int32),
     )
-    return matrix @ sparse.csr_array(parts, shape=(len(columns), width))
+    return matrix @ mapping.to_matrix(width)
 
 
-def renumbered(parts: tuple[np.ndarray, ...], columns: np.ndarray, width: int) -> Matrix:
-    """Like `move_columns` where no two columns meet, but its cost does not grow with `width`."""
-    data, indices, indptr = parts
-    indices = columns.astype(np.int32).take(indices)
+def renumber_columns(matrix: SparseRows | Matrix, new_columns: np.ndarray, width: int) -> Matrix:
+    """Like `merge_columns` when no two columns meet, but its cost does not grow with `width`."""
+    indices = new_columns.astype(np.int32).take(matrix.indices)
     kept = indices >= 0
-    indptr = (indptr - np.searchsorted(np.flatnonzero(~kept), indptr)).astype(np.int32)
-    return sparse.csr_array((data[kept], indices[kept], indptr), shape=(len(indptr) - 1, width))
+    dropped_before_row = np.searchsorted(np.flatnonzero(~kept), matrix.indptr)
+    indptr = (matrix.indptr - dropped_before_row).astype(np.int32)
+    return SparseRows(matrix.data[kept], indices[kept], indptr).to_matrix(width)
 
 
-def adder(groups: np.ndarray, count: int) -> Matrix:
-    """adder(groups, count) @ matrix adds up the rows of each of `count` groups."""
-    places = groups.astype(np.int32), np.arange(len(groups), dtype=np.int32)
-    return sparse.csr_array((np.ones(len(groups), np.int64), places), shape=(count, len(groups)))
+def membership_matrix(groups: np.ndarray, group_count: int, weights: np.ndarray | None = None) -> Matrix:
+    """Groups × items. `membership_matrix(groups, n) @ rows` adds up the rows of each group."""
+    values = np.ones(len(groups), np.int64) if weights is None else weights
+    cells = groups.astype(np.int32), np.arange(len(groups), dtype=np.int32)
+    return sparse.csr_array((values, cells), shape=(group_count, len(groups)))
 
 
 def entry_rows(matrix: Matrix) -> np.ndarray:
@@ -58,4 +75,5 @@ def entry_rows(matrix: Matrix) -> np.ndarray:
 
 
 def with_values(matrix: Matrix, values: np.ndarray) -> Matrix:
+    """The same entries with other values."""
     return sparse.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)

@@ -1,86 +1,107 @@
 """Writing into a folder that may hold the user's own files."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
+from lanmu.base.digests import checksum
 from lanmu.base.errors import LanmuError
-from lanmu.base.files import PARTIAL, checksum, read_json, write_bytes, write_json
+from lanmu.base.files import PARTIAL, discard, patiently, read_json, write_json, write_together
+from lanmu.base.paths import is_inside
 
-_BEING_WRITTEN = "?"
+# A file's name -> {a checksum that lanmu wrote there: a digest of the inputs that it was made from}
+Ledger = dict[str, dict[str, str]]
 
 
 class FileInTheWay(LanmuError):
-    """No fault of the options."""
+    """A file may not be overwritten. This is no fault of the options."""
 
 
 class Outputs:
     """Keeps a ledger of what lanmu wrote in `folder`, and replaces nothing else.
 
-    The ledger maps a file's name to {its checksum: a digest of the inputs that it was made from}.
+    `option` is the command-line option that names the folder.
     """
 
-    def __init__(self, folder: Path, ledger: Path, option: str) -> None:
-        self.folder, self.ledger, self.option = folder, ledger, option
-        stored = read_json(ledger)
-        self.written: dict[str, dict[str, str]] = stored if isinstance(stored, dict) else {}
+    def __init__(self, folder: Path, ledger_file: Path, option: str) -> None:
+        self.folder, self.ledger_file, self.option = folder, ledger_file, option
+        self.ledger: Ledger = read_json(ledger_file, Ledger) or {}
 
-    def _checksum(self, name: str) -> str | None:
+    def _checksum_on_disk(self, name: str) -> str | None:
         try:
-            return checksum((self.folder / name).read_bytes())
+            return checksum(patiently((self.folder / name).read_bytes))
         except FileNotFoundError:
             return None
 
-    def _is_ours(self, name: str, found: str | None) -> bool:
-        return found is not None and not {found, _BEING_WRITTEN}.isdisjoint(self.written.get(name, ()))
-
     def is_current(self, name: str, inputs: str) -> bool:
-        known = self.written.get(name, {})
-        return inputs in known.values() and known.get(self._checksum(name) or "") == inputs
+        versions = self.ledger.get(name, {})
+        return inputs in versions.values() and versions.get(self._checksum_on_disk(name) or "") == inputs
 
-    def check(self, name: str, replacement: str | None = None) -> str | None:
-        """The file's checksum, if it is there. An error if replacing it would lose anything."""
-        found = self._checksum(name)
-        if found not in (None, replacement) and not self._is_ours(name, found):
-            cause = (
-                "it has changed since lanmu wrote it" if name in self.written else "lanmu did not write it"
-            )
+    def check(self, name: str, replacement: str | None = None, ledger_name: str | None = None) -> str | None:
+        """The file's checksum, if it is there. It is an error if replacing the file would lose anything."""
+        on_disk, versions = self._checksum_on_disk(name), self.ledger.get(ledger_name or name, {})
+        if on_disk in (None, replacement) or on_disk in versions:
+            return on_disk
+        path = self.folder / name
+        if versions:
             raise FileInTheWay(
-                f"{self.folder / name}: {cause}, so lanmu will not overwrite it. "
+                f"{path}: it has changed since lanmu wrote it, so lanmu will not overwrite it. "
                 f"Move or delete it, or give another {self.option}."
             )
-        return found
+        raise FileInTheWay(
+            f"{path}: lanmu did not write it, so lanmu will not overwrite it. "
+            f"Move or delete it, or give another {self.option}."
+        )
 
-    def write(self, files: dict[str, bytes], inputs: str = "") -> None:
-        """Write all the files or, if one may not be replaced, none."""
-        new = {name: checksum(content) for name, content in files.items()}
-        old = {name: self.check(name, new[name]) for name in files}
-        for name, found in old.items():
-            # Both versions are noted first, so that the file counts as ours wherever a crash falls.
-            before = {found: self.written.get(name, {}).get(found, "")} if found else {}
-            self.written[name] = before | {new[name]: inputs}
-        write_json(self.ledger, self.written)
-        for name, content in files.items():
-            if old[name] != new[name]:
-                write_bytes(self.folder / name, content)
+    def _record(self, name: str, old: str | None, new: str, inputs: str) -> None:
+        """Both versions are recorded before writing, so that the file is lanmu's wherever a crash falls."""
+        before = {old: self.ledger.get(name, {}).get(old, "")} if old else {}
+        self.ledger[name] = before | {new: inputs}
 
-    def replace_all(self, names: list[str], checksums: Iterable[tuple[str, str]]) -> None:
-        """Claim `names`, let the lazy `checksums` write them, and remove what lanmu wrote under others."""
+    def write(self, contents: Mapping[str, bytes], inputs: str = "") -> None:
+        """Write all the files or, if one of them may not be replaced, none."""
+        new = {name: checksum(content) for name, content in contents.items()}
+        old = {name: self.check(name, new[name]) for name in contents}
+        for name in contents:
+            self._record(name, old[name], new[name], inputs)
+        write_json(self.ledger_file, self.ledger)
+        write_together({self.folder / name: contents[name] for name in contents if old[name] != new[name]})
+
+    def claim(self, checksums: Mapping[str, str]) -> None:
+        """Make way for exactly these files, which the caller then writes. lanmu's other files are removed."""
+        # On a disk that ignores case, it/1.txt is the file that the ledger has as IT/1.txt.
+        spellings = {name.casefold(): name for name in self.ledger}
+        old = {name: self.check(name, new, spellings.get(name.casefold())) for name, new in checksums.items()}
+        for name in self.ledger.keys() - checksums.keys():
+            self._remove_if_unchanged(name)
+        self.ledger = {}
+        for name, new in checksums.items():
+            self._record(name, old[name], new, "")
+        write_json(self.ledger_file, self.ledger)
+
+    def _remove_if_unchanged(self, name: str) -> None:
+        path = self.folder / name
+        if is_inside(path.resolve(), self.folder) and self._checksum_on_disk(name) in self.ledger[name]:
+            patiently(path.unlink)
+            with suppress(OSError):  # It goes only if it is empty now.
+                path.parent.rmdir()
+
+    def existing(self) -> list[str]:
+        """The names that lanmu wrote, of the files that are still there."""
+        return [name for name in self.ledger if (self.folder / name).is_file()]
+
+    def move(self, names: Iterable[str], target: Path) -> None:
+        """Move these files into the folder `target`. After a failure, calling it again moves the rest."""
         for name in names:
-            self.check(name)
-        for name in self.written.keys() - set(names):
-            path = self.folder / name
-            if path.resolve().is_relative_to(self.folder.resolve()) and self._is_ours(
-                name, self._checksum(name)
-            ):
-                path.unlink()
-        self.written = {name: {_BEING_WRITTEN: ""} for name in names}
-        write_json(self.ledger, self.written)
-        self.written = {name: {found: ""} for name, found in checksums}
-        write_json(self.ledger, self.written)
+            (target / name).parent.mkdir(parents=True, exist_ok=True)
+            patiently(partial((self.folder / name).rename, target / name))
+            del self.ledger[name]
+        write_json(self.ledger_file, self.ledger)
 
     def sweep(self) -> None:
         """Remove the half-written files of a run that was killed."""
-        folders = {(self.folder / name).parent for name in self.written} | {self.ledger.parent}
+        folders = {(self.folder / name).parent for name in self.ledger} | {self.ledger_file.parent}
         for folder in folders:
             for path in folder.glob(f".*{PARTIAL}"):
-                path.unlink()
+                discard(path)

@@ -1,31 +1,35 @@
 """The options that shape a result, which a work folder remembers."""
 
-import os
-import re
-import shlex
-from dataclasses import asdict, dataclass, fields, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import Any
 
 from lanmu.base.errors import LanmuError
+from lanmu.base.paths import short_path
+from lanmu.base.source import PACKAGE
 
-FORMAT = 1
-DATA = Path(__file__).parents[1] / "data"
-SHIPPED_STOP_LIST = DATA / "stopword.txt"
-# From the most accurate to the least, as cross-validation on news ranks them.
-MODELS = ("svm", "cnb", "nb-idf", "nb", "direct", "nb-set", "nb-df", "direct-set", "sum-idf", "sum")
-SELECTORS = ("df", "ig", "chi2", "mi")
+SHIPPED_STOP_LIST = PACKAGE / "data" / "stopword.txt"
+NOUNS = ("n*",)  # jieba's tags for nouns all start with n.
 PRIORS = ("shares", "uniform")
-SPLIT_OPTIONS = ("test", "train_ids", "test_ids", "test_size")
-CORPUS_OPTIONS = (
-    *("corpus", *SPLIT_OPTIONS, "seed", "categories", "encoding", "user_dict"),
-    *("text_column", "label_column", "separator"),
+UNSET = "none"
+
+READING_OPTIONS = (
+    *("encoding", "separator", "text_column", "label_column", "sheet"),
+    *("documents", "category_from", "class_ids"),
 )
-_PATH_OPTIONS = ("corpus", "test", "user_dict", "stopwords")
+SPLIT_OPTIONS = ("test", "train_ids", "test_ids", "test_size", "seed")
+SEGMENT_OPTIONS = ("corpus", "categories", "user_dict", "traditional", *READING_OPTIONS, *SPLIT_OPTIONS)
+DICTIONARY_OPTIONS = ("pos", "min_count", "select", "max_words")
+PATH_OPTIONS = ("corpus", "test", "user_dict", "stopwords")
+
+# Options by name, each with its new value. None puts one back to its default.
+Changes = Mapping[str, object]
 
 
 @dataclass(frozen=True)
 class Settings:
+    """Each field is the command-line option of the same name. Paths are absolute."""
+
     corpus: str | None = None  # None is the bundled sample.
     test: str | None = None
     train_ids: str | None = None
@@ -38,9 +42,14 @@ class Settings:
     text_column: str | None = None
     label_column: str | None = None
     separator: str | None = None
-    pos: tuple[str, ...] = ("n*",)
+    sheet: str | None = None
+    documents: str | None = None
+    category_from: str | None = None
+    class_ids: str | None = None
+    traditional: str = "convert"
+    pos: tuple[str, ...] = NOUNS
     min_count: int = 3
-    stopwords: tuple[str, ...] = ()  # Empty is stopwords/stopword.txt.
+    stopwords: tuple[str, ...] = ()  # Empty means the work folder's default list.
     select: str | None = None
     max_words: int | None = None
     models: tuple[str, ...] = ("nb", "nb-idf")
@@ -51,23 +60,14 @@ class Settings:
     def corpus_path(self) -> Path:
         return Path(self.corpus) if self.corpus else sample_corpus()
 
-    def only(self, *names: str) -> dict[str, Any]:
+    def only(self, *names: str) -> Changes:
         return {name: getattr(self, name) for name in names}
 
-    def updated(self, given: dict[str, Any]) -> "Settings":
-        """With the given options in place of the remembered ones. None unsets one."""
-        defaults = asdict(Settings())
-        changes = {name: defaults[name] if value is None else value for name, value in given.items()}
-        # A new way to split replaces the old way.
-        if changes.get("test_size"):
-            changes = dict.fromkeys(("test", "train_ids", "test_ids")) | changes
-        elif changes.get("test"):
-            changes = dict.fromkeys(("test_size", "train_ids", "test_ids")) | changes
-        elif changes.get("train_ids") or changes.get("test_ids"):
-            changes = {"test_size": None} | changes
-        if given.get("select", "") is None or given.get("max_words", "") is None:
-            changes = dict.fromkeys(("select", "max_words")) | changes
-        settings = replace(self, **changes)
+    def updated(self, given: Changes) -> "Settings":
+        """These settings with the given options in place of their own."""
+        changes = dict.fromkeys(_displaced_by(given)) | dict(given)
+        values = {name: getattr(Settings, name) if new is None else new for name, new in changes.items()}
+        settings = replace(self, **values)  # type: ignore[arg-type]
         settings.check()
         return settings
 
@@ -79,58 +79,60 @@ class Settings:
         if bool(self.select) != bool(self.max_words):
             raise LanmuError("--select and --max-words go together, as in --select chi2 --max-words 5000.")
 
-    def options(self, *, in_full: bool = False) -> list[str]:
-        """The arguments of `lanmu run` that give these settings. `in_full` spells out the main defaults."""
-        always = ("pos", "min_count", "models") if in_full else ()
-        words = [short_path(self.corpus)] if self.corpus else []
+    def with_paths(self, change: Callable[[str], str]) -> "Settings":
+        """These settings with `change` applied to each path."""
+        return replace(
+            self,
+            corpus=self.corpus and change(self.corpus),
+            test=self.test and change(self.test),
+            user_dict=self.user_dict and change(self.user_dict),
+            stopwords=tuple(map(change, self.stopwords)),
+        )
+
+    def arguments(
+        self,
+        *,
+        since: "Settings | None" = None,
+        always: tuple[str, ...] = (),
+        show_path: Callable[[str], str] = short_path,
+    ) -> list[str]:
+        """The arguments of `lanmu run` that lead to these settings from the defaults, or from `since`."""
+        start = since if since and since.corpus == self.corpus else Settings()
+        shown = self.with_paths(show_path)
+        words = [shown.corpus] if shown.corpus and self.corpus != start.corpus else []
         for field in fields(self)[1:]:
-            value, option = getattr(self, field.name), "--" + field.name.replace("_", "-")
-            if value == field.default and field.name not in always:
-                continue
-            if field.name in _PATH_OPTIONS:
-                paths = value if isinstance(value, tuple) else [value]
-                words += [word for path in paths for word in (option, short_path(path))]
-            else:
-                text = ",".join(value) if isinstance(value, tuple) else str(value)
-                words += [option, text.replace("\t", "\\t")]
+            if getattr(self, field.name) != getattr(start, field.name) or field.name in always:
+                words += _spelled_out(field.name, getattr(shown, field.name))
         return words
 
-    def to_json(self) -> dict[str, Any]:
-        return {"format": FORMAT, **asdict(self)}
 
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "Settings":
-        values = {field.name: stored.get(field.name, field.default) for field in fields(cls)}
-        return cls().updated({name: tuple(v) if isinstance(v, list) else v for name, v in values.items()})
+def _displaced_by(given: Changes) -> tuple[str, ...]:
+    """The options that no longer apply. A new way to split replaces the old way."""
+    displaced: tuple[str, ...] = ()
+    if given.get("test_size"):
+        displaced = ("test", "train_ids", "test_ids")
+    elif given.get("test"):
+        displaced = ("test_size", "train_ids", "test_ids")
+    elif given.get("train_ids") or given.get("test_ids"):
+        displaced = ("test_size",)
+    if any(name in given and given[name] is None for name in ("select", "max_words")):
+        displaced += ("select", "max_words")
+    return displaced
 
 
-def split_list(text: str) -> tuple[str, ...]:
-    """split_list("a, b，a") == ("a", "b")"""
-    return tuple(dict.fromkeys(filter(None, map(str.strip, re.split("[,，]", text)))))
-
-
-def tag_patterns(text: str) -> tuple[str, ...]:
-    # cmd.exe hands single quotes on.
-    return split_list(text.lower().strip("'").replace(" ", ","))
+def _spelled_out(name: str, value: object) -> list[str]:
+    """_spelled_out("min_count", 5) == ["--min-count", "5"]"""
+    option = "--" + name.replace("_", "-")
+    if value is None or value == ():
+        return [option, UNSET]
+    if not isinstance(value, tuple):
+        return [option, str(value).replace("\t", "\\t")]
+    if name in PATH_OPTIONS:
+        return [word for path in value for word in (option, path)]
+    return [option, ",".join(value)]
 
 
 def sample_corpus() -> Path:
-    """A wheel carries the sample inside the package; a checkout has it in corpus/."""
-    packaged = DATA / "sample"
-    return packaged if packaged.is_dir() else DATA.parents[2] / "corpus" / "sample"
-
-
-def short_path(path: str | Path) -> str:
-    """Relative to the current folder, where it lies below it."""
-    path, here = Path(path), Path.cwd()
-    return str(path.relative_to(here) if path.is_relative_to(here) else path)
-
-
-def command_line(words: list[str]) -> str:
-    """The words, quoted for this system's shell."""
-    if os.name == "nt":
-        return " ".join(
-            word if re.fullmatch(r"[\w.:\\/-]+", word) else '"{}"'.format(word.replace('"', '""'))
-            for word in words
-        )
-    return " ".join(word if re.fullmatch(r"[\w.,:/+-]+", word) else shlex.quote(word) for word in words)
+    """A wheel carries the sample inside the package, and a checkout has it in corpus/."""
+    packaged = PACKAGE / "data" / "sample"
+    return packaged if packaged.is_dir() else PACKAGE.parents[1] / "corpus" / "sample"

@@ -1,35 +1,25 @@
-"""Where shard functions run: on this machine's threads, or on a Dask cluster."""
+"""Running one function over many shards, on this machine's threads."""
 
-import logging
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError, ThreadPoolExecutor
-from copy import copy
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-from lanmu.base.errors import LanmuError
-
 T = TypeVar("T")
-CONNECT_SECONDS = 4
-WORKER_SECONDS = 10
-
-# Once glibc has freed a block this large, it reuses smaller ones instead of handing each back to the
-# system and faulting it in again. That is a fifth of the time that a shard takes.
-bytes(31 << 20)
 
 
-def _in_order(submit: Callable[[Any], Any], items: Iterable[Any], most: int) -> Iterator[Any]:
-    """Results in the order of the items. Only `most` are under way, which bounds the memory."""
+def in_order(submit: Callable[[Any], Any], items: Iterable[Any], max_pending: int) -> Iterator[Any]:
+    """Submit each item, and yield the futures in order. Few are under way at once, which bounds memory."""
     pending: deque[Any] = deque()
     try:
         for item in items:
             pending.append(submit(item))
-            while len(pending) >= most or (pending and pending[0].done()):
-                yield pending.popleft().result()
+            while len(pending) >= max_pending or (pending and pending[0].done()):
+                yield pending.popleft()
         while pending:
-            yield pending.popleft().result()
+            yield pending.popleft()
     finally:
         for future in pending:
             future.cancel()
@@ -45,78 +35,25 @@ class Workers:
     def map(self, function: Callable[..., T], items: Iterable[Any], *shared: Any) -> Iterator[T]:
         """function(item, *shared) for each item."""
         rest = iter(items)
-        first = list(islice(rest, 2 if self.jobs > 1 else 0))
-        if len(first) < 2:
-            yield from (function(item, *shared) for item in chain(first, rest))
+        first_two = list(islice(rest, 2 if self.jobs > 1 else 0))
+        items = chain(first_two, rest)
+        if len(first_two) < 2:  # One item, or one job, needs no threads.
+            yield from (function(item, *shared) for item in items)
             return
         with ThreadPoolExecutor(self.jobs) as pool:
-            yield from _in_order(
-                lambda item: pool.submit(function, item, *shared), chain(first, rest), 2 * self.jobs + 1
-            )
+            for future in in_order(
+                lambda item: pool.submit(function, item, *shared), items, 2 * self.jobs + 1
+            ):
+                yield future.result()
 
     def close(self) -> None:
         pass
 
 
-class _Parcel:
-    """Keeps Dask from searching a list of documents for tasks, one item at a time."""
+def start_workers(jobs: int | None, scheduler: str | None) -> Workers:
+    """Threads, or the Dask cluster at the address `scheduler`. Close them afterwards."""
+    if not scheduler:
+        return Workers(jobs)
+    from lanmu.base.cluster import Cluster
 
-    def __init__(self, content: Any) -> None:
-        self.content = content
-
-
-def _unpack_and_call(function: Callable[..., T], item: _Parcel, shared: _Parcel) -> T:
-    return function(item.content, *shared.content)
-
-
-class Cluster(Workers):
-    """A Dask cluster that sees the same files. Its scheduler runs a lost worker's shards again."""
-
-    def __init__(self, address: str, jobs: int | None) -> None:
-        super().__init__(jobs)
-        try:
-            import distributed
-        except ImportError:
-            raise LanmuError(
-                '--scheduler needs Dask. Install it in lanmu\'s checkout with: pip install ".[dask]"'
-            ) from None
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
-        self.address = address
-        try:
-            self.client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError):
-            raise LanmuError(
-                f"--scheduler {address}: no Dask scheduler answers there. "
-                "Start one with `dask scheduler`, and give the address that it prints."
-            ) from None
-        try:
-            self.client.wait_for_workers(1, timeout=WORKER_SECONDS)
-        except TimeoutError:
-            self.close()
-            raise LanmuError(
-                f"--scheduler {address}: it has no workers. Run `dask worker {address}`."
-            ) from None
-
-    def map(self, function: Callable[..., T], items: Iterable[Any], *shared: Any) -> Iterator[T]:
-        import distributed
-
-        # As a task, unlike scattered data, it outlives the worker that holds it.
-        common = self.client.submit(copy, _Parcel(shared), pure=False)
-
-        def submit(item: Any) -> Any:
-            return self.client.submit(_unpack_and_call, function, _Parcel(item), common, pure=False)
-
-        try:
-            yield from _in_order(submit, items, 2 * sum(self.client.nthreads().values()) + 1)
-        except (distributed.KilledWorker, distributed.comm.CommClosedError, CancelledError) as error:
-            raise LanmuError(
-                f"--scheduler {self.address}: the cluster failed ({type(error).__name__}). "
-                "See its logs, and run again: finished shards are kept."
-            ) from None
-        except FileNotFoundError as error:
-            raise LanmuError(
-                f"{error.filename}: a worker cannot see it. Put --work on a file system that all share."
-            ) from None
-
-    def close(self) -> None:
-        self.client.close()
+    return Cluster(scheduler, jobs)

@@ -7,9 +7,15 @@ import json
 import logging
 import os
 import re
+import stat
 import sys
 from collections.abc import Iterable
-from typing import Any
+from contextlib import suppress
+from typing import Any, TextIO
+
+from lanmu.base.errors import LanmuError
+from lanmu.base.messages import Progress
+from lanmu.report.layout import safe
 
 _NO_ROOM = "Free some space and run again; earlier results are whole"
 _FIXES = {
@@ -17,6 +23,7 @@ _FIXES = {
     errno.EFBIG: _NO_ROOM,
     errno.EACCES: "Close it if another program, such as Excel, has it open, or check its permissions",
 }
+_TASKS = {"tagging": ("Tagging", "documents"), "comparing": ("Comparing", "rounds")}
 # json.dumps escapes only the first 32 control characters.
 _RAW_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
@@ -26,32 +33,78 @@ class _Notices(logging.Handler):
         notice(record.getMessage())
 
 
+class ClosedPipe(Exception):
+    """The program that was reading the output, such as `head`, has had enough."""
+
+
 def set_up() -> None:
-    """Make printing Chinese safe whatever the console's encoding."""
+    """Make printing Chinese safe whatever the system's code page.
+
+    A file gets UTF-8, which holds any text. A pipe keeps a Chinese code page, which its reader expects.
+    """
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            # A Western code page has no Chinese at all, so a file or a pipe gets UTF-8 instead.
-            is_western = not "中".encode(stream.encoding, "ignore")
-            is_free = not stream.isatty() and "PYTHONIOENCODING" not in os.environ
-            stream.reconfigure(
-                encoding="utf-8" if is_western and is_free else None, errors="backslashreplace"
-            )
+            has_chinese = bool("中".encode(stream.encoding, "ignore"))
+            is_chosen = stream.isatty() or "PYTHONIOENCODING" in os.environ
+            use_utf8 = not is_chosen and (_is_file(stream) or not has_chinese)
+            stream.reconfigure(encoding="utf-8" if use_utf8 else None, errors="backslashreplace")
     logging.getLogger("lanmu").handlers = [_Notices()]
 
 
-def _safe_lines(text: str) -> str:
-    from lanmu.report.layout import safe
+def _is_file(stream: TextIO) -> bool:
+    try:
+        return stat.S_ISREG(os.fstat(stream.fileno()).st_mode)
+    except OSError:
+        return False
 
-    return "\n".join(map(safe, text.split("\n")))
+
+def is_unicode_output() -> bool:
+    return codecs.lookup(sys.stdout.encoding).name.startswith("utf")
+
+
+def write(content: str | bytes, stream: TextIO | None = None) -> None:
+    """Everything is printed through this function."""
+    stream = stream or sys.stdout
+    try:
+        if isinstance(content, bytes):
+            stream.buffer.write(content)
+        else:
+            stream.write(content)
+        stream.flush()
+    except OSError as problem:
+        if problem.errno not in (errno.EPIPE, errno.EINVAL):  # Windows raises the second.
+            raise
+        with suppress(OSError):  # Otherwise Python would try the unwritten rest again as it exits.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        raise ClosedPipe from None
+
+
+def write_exactly(text: str) -> None:
+    """For data, in which an escape such as \\u20ac would pass for the text itself."""
+    try:
+        if not is_unicode_output():
+            text.encode(sys.stdout.encoding)
+    except UnicodeEncodeError as problem:
+        raise LanmuError(
+            f"The output's encoding, {sys.stdout.encoding}, has no character "
+            f"U+{ord(text[problem.start]):04X}. "
+            "Write a UTF-8 file with --output FILE instead."
+        ) from None
+    write(text)
+
+
+def _safe_lines(text: str) -> str:
+    return "".join(f"{safe(line)}\n" for line in text.split("\n"))
 
 
 def say(text: str = "") -> None:
-    print(_safe_lines(text), flush=True)
+    progress_bar.finish()
+    write(_safe_lines(text))
 
 
 def notice(text: str = "") -> None:
-    Bar.finish()
-    print(_safe_lines(text), file=sys.stderr, flush=True)
+    progress_bar.finish()
+    write(_safe_lines(text), sys.stderr)
 
 
 def error(text: str) -> None:
@@ -67,53 +120,46 @@ def describe(problem: Exception) -> str:
     return str(problem)
 
 
-def to_json_items(values: Iterable[object], indent: int | None = None) -> list[str]:
-    """Each value as JSON that standard output can carry."""
-    is_unicode = codecs.lookup(sys.stdout.encoding).name == "utf-8"
+def to_json_items(values: Iterable[object], *, is_unicode: bool, indent: int | None = None) -> list[str]:
+    """Each value as JSON. For an output that is not in Unicode, that is pure ASCII."""
     texts = map(json.JSONEncoder(ensure_ascii=not is_unicode, indent=indent).encode, values)
-    return [_RAW_IN_JSON.sub(_escape, text) for text in texts]
-
-
-def _escape(match: re.Match[str]) -> str:
-    return f"\\u{ord(match[0]):04x}"
+    return [_RAW_IN_JSON.sub(lambda match: f"\\u{ord(match[0]):04x}", text) for text in texts]
 
 
 def say_json(value: object) -> None:
-    print(*to_json_items([value], indent=1), flush=True)
+    progress_bar.finish()
+    (text,) = to_json_items([value], is_unicode=is_unicode_output(), indent=1)
+    write(f"{text}\n")
 
 
-class Bar:
-    """A progress bar that appears with the first progress, and ends at the next notice."""
+class _ProgressBar:
+    """It appears with the first progress, and ends when anything else is printed."""
 
-    _shown: Any = None
+    def __init__(self) -> None:
+        self._bar: Any = None
 
-    def __init__(self, label: str, unit: str) -> None:
-        self.label, self.unit = label, unit
-
-    def __call__(self, done: int, total: int | None) -> None:
-        if Bar._shown is None:
+    def show(self, progress: Progress) -> None:
+        if self._bar is None:
             from tqdm import tqdm
 
-            pause = 0.1 if sys.stderr.isatty() else 10  # A log needs few updates.
-            # No rate: the bar starts with the first shard, and would take that for instant.
-            shape = (
-                "{l_bar}{bar}| {n_fmt}/{total_fmt} {unit} [{elapsed}<{remaining}]"
-                if total
-                else "{desc}: {n_fmt} {unit}"
+            label, unit = _TASKS[progress.task]
+            # It shows no rate, because it starts with the first shard and would take that for instant.
+            with_total = "{l_bar}{bar}| {n_fmt}/{total_fmt} {unit} [{elapsed}<{remaining}]"
+            self._bar = tqdm(
+                desc=label,
+                unit=unit,
+                total=progress.total,
+                initial=progress.done,
+                bar_format=with_total if progress.total else "{desc}: {n_fmt} {unit}",
+                mininterval=0.1 if sys.stderr.isatty() else 10,  # A log needs few updates.
             )
-            Bar._shown = tqdm(
-                desc=self.label,
-                unit=self.unit,
-                total=total,
-                initial=done,
-                bar_format=shape,
-                mininterval=pause,
-            )
-        Bar._shown.total = total
-        Bar._shown.update(done - Bar._shown.n)
+        self._bar.total = progress.total
+        self._bar.update(progress.done - self._bar.n)
 
-    @staticmethod
-    def finish() -> None:
-        if Bar._shown is not None:
-            Bar._shown.close()
-            Bar._shown = None
+    def finish(self) -> None:
+        if self._bar is not None:
+            bar, self._bar = self._bar, None
+            bar.close()
+
+
+progress_bar = _ProgressBar()

@@ -1,185 +1,164 @@
 """The commands of the four stages, and `run`."""
 
-import time
-from pathlib import Path
-from typing import Any
+from dataclasses import asdict
+from typing import TYPE_CHECKING
 
 import click
 
-from lanmu.base.errors import LanmuError, plural
-from lanmu.base.settings import short_path
-from lanmu.base.workers import Workers
+from lanmu.base.errors import LanmuError
+from lanmu.base.messages import counted
+from lanmu.base.paths import short_path
 from lanmu.cli import console
 from lanmu.cli import options as shared
+from lanmu.cli.options import Running
+from lanmu.workspace.options import OPTIONS, Options
 
-ALL_STAGES = ("segment", "dictionary", "train", "evaluate")
-POLL_SECONDS = 0.1
+if TYPE_CHECKING:
+    from lanmu.cli.printer import Printer
+    from lanmu.workspace.results import EvaluationResult
 
 
 @click.command()
 @shared.corpus_argument
-@shared.remembered(shared.CORPUS)
+@shared.settings(shared.CORPUS)
 @click.option("--export", metavar="DIR", help="Also write the documents as word/pos text files.")
+@shared.force_option
 @shared.running
-def segment(export: str | None, **options: Any) -> None:
+def segment(corpus: str | None, options: Options, export: str | None, force: bool, running: Running) -> None:
     """Stage 1: read, split and tag the corpus.
 
-    CORPUS is a folder of category folders, a folder with train and test parts, a table, or a dump.
-    Without it, the work folder's last corpus is used, and at first the bundled sample.
+    CORPUS is a folder, a table, a workbook or an archive. Without it, the work folder's last corpus is
+    used, and at first the bundled sample.
     """
-    from lanmu.cli.session import visit
-    from lanmu.segment.export import check_target, export_corpus
+    from lanmu.cli.printer import Printer
+    from lanmu.report import wording
 
-    with shared.workers_for(options) as workers, visit(options, workers, ("segment",)) as session:
-        settings, folder = session.pipeline.settings, Path(export or ".").expanduser().resolve()
-        if export:
-            check_target(folder, [settings.corpus_path, *([Path(settings.test)] if settings.test else [])])
-        session.segment()
-        corpus = session.pipeline.corpus
-        if export:
-            export_corpus(corpus, folder, workers)
-            session.say(f"  Exported {plural(len(corpus.documents), 'file')} to {short_path(folder)}.")
-        if options["as_json"]:
-            sizes = zip(corpus.categories, corpus.sizes(corpus.train), corpus.sizes(corpus.test), strict=True)
-            console.say_json(
-                {name: corpus.header[name] for name in ("form", "split", "notes", "problems")}
-                | {"train_documents": len(corpus.train), "test_documents": len(corpus.test)}
-                | {"newly_tagged": corpus.newly_tagged or 0}
-                | {"categories": {name: {"train": train, "test": test} for name, train, test in sizes}}
-            )
-        session.next_step("dictionary")
+    printer = Printer(running, ["segment"])
+    with printer.workspace as workspace:
+        result = workspace.segment(corpus, export=export, force=force, **options)
+    summary = result.summary
+    if export:
+        files = counted(summary.train_documents + summary.test_documents, "file", "files")
+        printer.say(f"  Exported {files} to {short_path(export)}.")
+    if running.as_json:
+        console.say_json(
+            {
+                "form": wording.form_text(summary.forms),
+                "split": wording.split_text(summary.split, printer.settings),
+                "notes": wording.reading_lines(summary.notes, summary.tables),
+                "problems": {kind: asdict(problem) for kind, problem in summary.problems.items()},
+                "train_documents": summary.train_documents,
+                "test_documents": summary.test_documents,
+                "newly_tagged": result.newly_tagged,
+                "categories": {name: asdict(size) for name, size in summary.categories.items()},
+            }
+        )
+    printer.next_stage("dictionary")
 
 
 @click.command()
-@shared.remembered(shared.WORDS | shared.SELECTION)
+@shared.settings(shared.WORDS + shared.SELECTION)
 @click.option(
-    "--why", metavar="WORD", multiple=True, help="Tell what became of this word; repeat it for several."
+    "--why", metavar="WORD", multiple=True, help="Tell what became of this word. Repeat it for several."
 )
+@shared.force_option
 @shared.running
-def dictionary(why: tuple[str, ...], **options: Any) -> None:
+def dictionary(options: Options, why: tuple[str, ...], force: bool, running: Running) -> None:
     """Stage 2: choose the words, and write dict.txt.
 
     The words come from the training documents, and pass the tag filter, the threshold and the stop list.
     """
-    from lanmu.cli.session import visit
-    from lanmu.dictionary.stopwords import parse
-    from lanmu.dictionary.why import fates
+    from lanmu.cli.printer import Printer
+    from lanmu.dictionary.stopwords import parse_stop_words
+    from lanmu.report.wording import status_text
 
-    words = [word for text in why for word in sorted(parse([text]))]
-    if why and not words:
+    if why and not parse_stop_words(why):
         raise LanmuError("--why needs a word, as in --why 记者.")
-    with (
-        shared.workers_for(options) as workers,
-        visit(options, workers, () if why else ("dictionary",)) as session,
-    ):
-        session.dictionary()
-        built = session.pipeline.dictionary
-        found = fates(words, built, session.pipeline.corpus, workers)
-        if options["as_json"]:
-            why_list = [fate._asdict() for fate in found]
-            console.say_json({"dictionary_size": len(built), "removed": built.removed(), "why": why_list})
-        for fate in found:
-            session.say(f"{fate.word} {fate.detail}.")
-        if not why:
-            session.next_step("train")
+    printer = Printer(running, [] if why else ["dictionary"])
+    with printer.workspace as workspace:
+        result = workspace.dictionary(why=why, force=force, **options)
+    sentences = [status_text(status, printer.settings) for status in result.why]
+    if running.as_json:
+        answers = [
+            {
+                "word": status.word,
+                "cause": status.cause,
+                "detail": sentence.removeprefix(status.word).strip(" ."),
+            }
+            for status, sentence in zip(result.why, sentences, strict=True)
+        ]
+        console.say_json({"dictionary_size": result.size, "removed": asdict(result.removed), "why": answers})
+    for sentence in sentences:
+        printer.say(sentence)
+    if not why:
+        printer.next_stage("train")
 
 
 @click.command()
-@shared.remembered(shared.MODEL_LIST | shared.ESTIMATES)
+@shared.settings(("models", *shared.ESTIMATES))
+@shared.force_option
 @shared.running
-def train(**options: Any) -> None:
+def train(options: Options, force: bool, running: Running) -> None:
     """Stage 3: train the models."""
-    from lanmu.cli.session import visit
-    from lanmu.workspace.pipeline import model_file
+    from lanmu.cli.printer import Printer
 
-    with shared.workers_for(options) as workers, visit(options, workers, ("train",)) as session:
-        session.train()
-        if options["as_json"]:
-            console.say_json(
-                {
-                    "models": {
-                        name: session.path(model_file(name)) for name in session.pipeline.settings.models
-                    }
-                }
-            )
-        session.next_step("evaluate")
+    printer = Printer(running, ["train"])
+    with printer.workspace as workspace:
+        result = workspace.train(force=force, **options)
+    if running.as_json:
+        console.say_json({"models": {name: short_path(path) for name, path in result.files.items()}})
+    printer.next_stage("evaluate")
 
 
 @click.command()
-@shared.remembered(shared.MODEL_LIST)
+@shared.settings(["models"])
+@click.option("--force", is_flag=True, expose_value=False, help="This stage is always done again.")
 @shared.running
-def evaluate(**options: Any) -> None:
+def evaluate(options: Options, running: Running) -> None:
     """Stage 4: print the accuracy, and write the reports."""
-    with shared.workers_for(options) as workers:
-        _evaluate(options, workers, ("evaluate",))
+    from lanmu.cli.printer import Printer
+
+    printer = Printer(running, ["evaluate"])
+    with printer.workspace as workspace:
+        _print_report(workspace.evaluate(**options), printer)
 
 
 @click.command()
 @shared.corpus_argument
-@shared.remembered(shared.REMEMBERED)
+@shared.settings(OPTIONS)
 @click.option("--watch", is_flag=True, help="Run again whenever the stop list or user dictionary is saved.")
+@shared.force_option
 @shared.running
-def run(watch: bool, **options: Any) -> None:
-    """All four stages, redoing only what is out of date.
+def run(corpus: str | None, options: Options, watch: bool, force: bool, running: Running) -> None:
+    """Do all four stages, redoing only what is out of date.
 
-    CORPUS is a folder of category folders, a folder with train and test parts, a table, or a dump.
-    The work folder remembers it and the options; `none` unsets an option.
+    CORPUS is a folder, a table, a workbook or an archive. The work folder remembers it and the options,
+    and `none` unsets an option.
     """
-    with shared.workers_for(options) as workers:
-        read = _evaluate(options, workers, ALL_STAGES)
+    from lanmu.cli.printer import Printer
+    from lanmu.cli.watch import watch_lists
+
+    printer = Printer(running, ["segment", "dictionary", "train", "evaluate"])
+    with printer.workspace as workspace:
+        result = workspace.run(corpus, force=force, **options)
+        _print_report(result, printer)
         if watch:
-            _watch(options, workers, read)
+            watch_lists(workspace, result, lambda again: _print_report(again, printer))
 
 
-def _contents(paths: list[Path]) -> dict[Path, bytes | None]:
-    def content(path: Path) -> bytes | None:
-        try:
-            return path.read_bytes()
-        except OSError:  # An editor is replacing it.
-            return None
+def _print_report(result: "EvaluationResult", printer: "Printer") -> None:
+    from lanmu.report.terminal import report_text
 
-    return {path: content(path) for path in paths}
-
-
-def _evaluate(options: dict[str, Any], workers: Workers, asked: tuple[str, ...]) -> dict[Path, bytes | None]:
-    """Returns the user's lists as they stood before they were read."""
-    from lanmu.cli.session import visit
-    from lanmu.report import text
-
-    with visit(options, workers, asked) as session:
-        pipeline = session.pipeline
-        user_dict = pipeline.settings.user_dict
-        read = _contents(pipeline.stop_lists + ([Path(user_dict)] if user_dict else []))
-        pipeline.stop_words  # noqa: B018  A missing list should not wait for the tagging.
-        session.train()
-        report = pipeline.evaluate()
-        if options["as_json"]:
-            console.say_json(report)
-        else:
-            console.say(f"\n{text.evaluation(report)}\n")
-        session.say(f"Wrote {session.path('report.html')}, report.txt, report.json and predictions.csv.")
-        again, suggest = session.command(["lanmu", "run"]), session.command(["lanmu", "suggest"])
-        console.notice(f"Next: edit {short_path(pipeline.stop_lists[0])} or try `{suggest}`, then `{again}`.")
-    return read
-
-
-def _watch(options: dict[str, Any], workers: Workers, read: dict[Path, bytes | None]) -> None:
-    """Polls the contents, which works for every editor and file system."""
-    try:
-        while True:
-            console.notice(f"Watching {', '.join(map(short_path, read))}. Ctrl-C stops.")
-            earlier, now = None, read
-            while now == read or now != earlier or None in now.values():  # Until it has changed and settled.
-                time.sleep(POLL_SECONDS)
-                earlier, now = now, _contents(list(read))
-            console.notice()
-            try:
-                read = _evaluate(options, workers, ALL_STAGES)
-            except (LanmuError, OSError) as error:
-                console.error(console.describe(error))
-                read = now
-    except KeyboardInterrupt:
-        console.notice("Stopped watching.")
+    report, running = result.report, printer.running
+    if running.as_json:
+        console.say_json(asdict(report))
+    else:
+        console.say(f"\n{report_text(report)}\n")
+    if result.is_repeat and report.changes and not report.changes.unchanged:
+        console.notice("This run repeats the last one, so the report still shows the edit before it.")
+    printer.say(f"Wrote {printer.path('report.html')}, report.txt, report.json and predictions.csv.")
+    suggest, again = running.command("lanmu", "suggest"), running.command("lanmu", "run")
+    console.notice(f"Next: edit {report.stop_lists[0]} or try `{suggest}`, then `{again}`.")
 
 
 COMMANDS = [run, segment, dictionary, train, evaluate]

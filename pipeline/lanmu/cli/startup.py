@@ -9,6 +9,9 @@ from importlib import util
 def speed_up() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its threads would only spin beside ours.
     gc.set_threshold(1_000_000)  # Collecting while numba and scipy load costs a tenth of a run.
+    # Once glibc has freed a block this large, it reuses smaller ones instead of handing each back to the
+    # system and faulting it in again. That is a fifth of the time that a shard takes.
+    bytes(31 << 20)
     import numpy
 
     # scipy touches every name in numpy, which imports these two: a tenth of a re-run, for nothing.

@@ -10,8 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from lanmu.base.errors import LanmuError
+from lanmu.base.matrices import find_keys
 from lanmu.base.settings import Settings
 from lanmu.corpus.document import Document
+from lanmu.corpus.names import TEST
 
 DEFAULT_TEST_SIZE = 0.2
 
@@ -30,27 +32,32 @@ def shuffled(fingerprints: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 
 def quantiles(fingerprints: np.ndarray, labels: np.ndarray, seed: int) -> np.ndarray:
-    """Each document's place, between 0 and 1, in a shuffle of its category. Copies share a place."""
-    _, group, sizes = np.unique(_shuffle_keys(fingerprints, seed), return_inverse=True, return_counts=True)
-    owners = np.full(len(sizes), labels.max())
-    np.minimum.at(owners, group, labels)
-    order = np.argsort(owners, kind="stable")
-    totals = np.bincount(owners, sizes)
-    before = (np.cumsum(totals) - totals)[owners[order]]
-    places = np.empty(len(sizes))
-    places[order] = (np.cumsum(sizes[order]) - sizes[order] / 2 - before) / totals[owners[order]]
-    return places[group]
+    """Each document's position, between 0 and 1, in a shuffle of its category. Copies share a position."""
+    _, text_of_document, copies = np.unique(
+        _shuffle_keys(fingerprints, seed), return_inverse=True, return_counts=True
+    )
+    # A text with several labels is shuffled with the first of them.
+    text_labels = np.full(len(copies), labels.max())
+    np.minimum.at(text_labels, text_of_document, labels)
+
+    order = np.argsort(text_labels, kind="stable")
+    category_sizes = np.bincount(text_labels, copies)
+    category_starts = np.cumsum(category_sizes) - category_sizes
+    middles = np.cumsum(copies[order]) - copies[order] / 2
+    positions = np.empty(len(copies))
+    positions[order] = (middles - category_starts[text_labels[order]]) / category_sizes[text_labels[order]]
+    return positions[text_of_document]
 
 
 def hold_out(fingerprints: np.ndarray, labels: np.ndarray, share: float, seed: int) -> np.ndarray:
-    """The test documents. A category with two texts or more is on both sides; one with one only trains."""
-    places = quantiles(fingerprints, labels, seed)
+    """Which documents are for testing. A category is on both sides, unless it has only one text."""
+    positions = quantiles(fingerprints, labels, seed)
     first, last = np.ones(labels.max() + 1), np.zeros(labels.max() + 1)
-    np.minimum.at(first, labels, places)
-    np.maximum.at(last, labels, places)
-    tested = ((places < share) | (places == first[labels])) & (places < last[labels])
+    np.minimum.at(first, labels, positions)
+    np.maximum.at(last, labels, positions)
+    is_test = ((positions < share) | (positions == first[labels])) & (positions < last[labels])
     # A text with two labels is judged under each, and must not end up on both sides.
-    return tested & ~np.isin(fingerprints, fingerprints[~tested])
+    return is_test & (find_keys(np.sort(fingerprints[~is_test]), fingerprints) < 0)
 
 
 def folds(fingerprints: np.ndarray, labels: np.ndarray, count: int, seed: int) -> np.ndarray:
@@ -98,37 +105,40 @@ class Split:
     def is_test(self, document: Document) -> bool | None:
         """None for a document outside the id ranges. A random split comes later, from the texts."""
         if self.by_part:
-            tested = document.part == "test"
+            is_test = document.part == TEST
         elif self.test_ids:
-            tested = document.number in self.test_ids
+            is_test = document.number in self.test_ids
         else:
-            tested = bool(self.train_ids and document.number not in self.train_ids)
-        ids = self.test_ids if tested else self.train_ids
-        return tested if ids is None or document.number in ids else None
+            is_test = bool(self.train_ids and document.number not in self.train_ids)
+        ids = self.test_ids if is_test else self.train_ids
+        return is_test if ids is None or document.number in ids else None
 
-    def check(self, tested: np.ndarray) -> None:
-        for side, count, ids in (
-            ("train", int((~tested).sum()), self.settings.train_ids),
-            ("test", int(tested.sum()), self.settings.test_ids),
+    def check(self, is_test: np.ndarray) -> None:
+        """Raise an error if either side has no documents."""
+        settings = self.settings
+        for option, ids, side in (
+            ("--train-ids", settings.train_ids, ~is_test),
+            ("--test-ids", settings.test_ids, is_test),
         ):
-            if count:
-                continue
-            if ids:
+            if ids and not side.any():
                 raise LanmuError(
-                    f"--{side}-ids {ids} matches no document. Give a range of the numbers in the files' "
-                    "names, or of a table's rows."
+                    f"{option} {ids} matches no document. Give a range of the numbers in the files' names, "
+                    "or of a table's rows."
                 )
-            fix = (
-                "Add documents: a category needs two different texts"
-                if self.at_random
-                else "Change the split"
+        if is_test.all() or not is_test.any():
+            if self.at_random:
+                raise LanmuError(
+                    f"{settings.corpus_path}: no documents are left to test on. "
+                    "Add documents: a category needs two different texts."
+                )
+            raise LanmuError(
+                f"{settings.corpus_path}: one side of the split has no documents. Change the split."
             )
-            raise LanmuError(f"{self.settings.corpus_path}: no documents are left to {side} on. {fix}.")
 
-    def __str__(self) -> str:
+    @property
+    def kind(self) -> str:
         if self.at_random:
-            percent = 100 * self.share
-            return f"a stratified {100 - percent:g}/{percent:g} split, seed {self.settings.seed}"
+            return "random"
         if not self.by_part:
-            return "by number"
-        return "by --test" if self.settings.test else "the corpus's own parts"
+            return "by_number"
+        return "test_corpus" if self.settings.test else "own_parts"

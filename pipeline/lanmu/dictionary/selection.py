@@ -5,10 +5,12 @@ the documents of each category. N is their sum.
 """
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lanmu.dictionary.counts import Tally
+if TYPE_CHECKING:  # --help lists the selectors, and should not wait for scipy.
+    from lanmu.dictionary.counts import ClassCounts
 
 
 def document_frequency(d: np.ndarray, sizes: np.ndarray) -> np.ndarray:
@@ -46,22 +48,21 @@ def mutual_information(d: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     return np.log((d / prior + 1).max(axis=1) / (d.sum(axis=1) + 1))
 
 
+# A new selector needs a function above and a line here.
 SELECTORS: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
     "df": document_frequency,
     "ig": information_gain,
     "chi2": chi_squared,
     "mi": mutual_information,
 }
-_BLOCK = 8192
+_BLOCK_WORDS = 8192
 
 
-def ranking(tally: Tally, selector: str) -> np.ndarray:
-    """The words from best to worst. The more frequent wins a tie."""
-    trained = tally.sizes > 0
-    scores = [
-        SELECTORS[selector](
-            tally.documents[start : start + _BLOCK].toarray()[:, trained], tally.sizes[trained]
-        )
-        for start in range(0, max(tally.documents.shape[0], 1), _BLOCK)
-    ]
-    return np.lexsort((-tally.frequencies, -np.concatenate(scores).round(12)))
+def rank_words(counts: "ClassCounts", selector: str) -> np.ndarray:
+    """The words from best to worst. The more frequent word wins a tie."""
+    is_trained = counts.category_sizes > 0
+    scores = []
+    for start in range(0, max(len(counts.frequencies), 1), _BLOCK_WORDS):  # A block at a time saves memory.
+        d = counts.documents[start : start + _BLOCK_WORDS].toarray()[:, is_trained]
+        scores.append(SELECTORS[selector](d, counts.category_sizes[is_trained]))
+    return np.lexsort((-counts.frequencies, -np.concatenate(scores).round(12)))

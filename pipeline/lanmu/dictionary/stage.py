@@ -1,4 +1,4 @@
-"""Stage 2: the dictionary, a choice among the vocabulary's words."""
+"""Stage 2: the dictionary, which is the words that pass the filters of `filters.py` and any selector."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,99 +6,116 @@ from itertools import compress
 
 import numpy as np
 
-from lanmu.base.errors import LanmuError, some
-from lanmu.base.matrices import Matrix, find
-from lanmu.base.settings import Settings
-from lanmu.base.text import word_keys
-from lanmu.dictionary.counts import Sample, Tally, Vocabulary
-from lanmu.dictionary.selection import ranking
-from lanmu.tagger.batch import tag_matches
+from lanmu.base.errors import LanmuError
+from lanmu.base.matrices import find_keys
+from lanmu.base.messages import list_names
+from lanmu.base.settings import NOUNS, Settings
+from lanmu.base.strings import word_keys
+from lanmu.dictionary.counts import ClassCounts, DocumentCounts, TrainingCounts, Vocabulary
+from lanmu.dictionary.filters import is_frequent, is_stop_word, keeps_tag
+from lanmu.dictionary.selection import rank_words
+
+
+@dataclass(frozen=True)
+class RemovedWords:
+    """How many words each filter took out, in the order in which they apply."""
+
+    tag_filter: int
+    threshold: int
+    stop_list: int
+    selection: int
 
 
 @dataclass
 class Dictionary:
     vocabulary: Vocabulary
+    sample: DocumentCounts
     settings: Settings
-    stop_words: frozenset[str]
-    stopped: np.ndarray  # for each word of the vocabulary
-    columns: np.ndarray  # the vocabulary's words that are in, ascending
+    is_stopped: np.ndarray  # for each word of the vocabulary
+    columns: np.ndarray  # the indices of the vocabulary's words that are in the dictionary, ascending
 
     def __len__(self) -> int:
         return len(self.columns)
 
     @cached_property
-    def tally(self) -> Tally:
-        return self.vocabulary.tally[self.columns]
+    def words(self) -> np.ndarray:
+        return self.vocabulary.words[self.columns]
 
-    def removed(self) -> dict[str, int]:
-        """How many words each filter took, in the order in which they apply."""
-        frequent = self.vocabulary.tally.frequencies >= self.settings.min_count
-        return {
-            "tag_filter": len(self.vocabulary.all_keys) - len(frequent),
-            "threshold": int((~frequent).sum()),
-            "stop_list": int((frequent & self.stopped).sum()),
-            "selection": int((frequent & ~self.stopped).sum()) - len(self),
-        }
+    @cached_property
+    def class_counts(self) -> ClassCounts:
+        return self.vocabulary.class_counts.of_words(self.columns)
 
-    def idle(self, stop_words: list[str]) -> list[str]:
-        """Those of the stop words that another filter removes anyway."""
-        places = find(self.vocabulary.keys, word_keys(stop_words))
-        frequent = self.vocabulary.tally.frequencies[places] >= self.settings.min_count
-        return list(compress(stop_words, (places < 0) | ~frequent))
+    @cached_property
+    def is_frequent(self) -> np.ndarray:
+        return is_frequent(self.vocabulary.class_counts.frequencies, self.settings.min_count)
 
-    def text(self) -> str:
-        """`word frequency` lines, the most frequent first."""
-        frequencies = self.vocabulary.tally.frequencies
-        order = self.columns[np.argsort(-frequencies[self.columns], kind="stable")]
-        return "".join(
-            map("{} {}\n".format, self.vocabulary.words[order].tolist(), frequencies[order].tolist())
+    def removed(self) -> RemovedWords:
+        return RemovedWords(
+            tag_filter=len(self.vocabulary.all_keys) - len(self.vocabulary.keys),
+            threshold=int((~self.is_frequent).sum()),
+            stop_list=int((self.is_frequent & self.is_stopped).sum()),
+            selection=int((self.is_frequent & ~self.is_stopped).sum()) - len(self),
         )
 
+    def removed_anyway(self, stop_words: list[str]) -> list[str]:
+        """Those of the stop words that another filter would remove without the stop list."""
+        positions = find_keys(self.vocabulary.keys, word_keys(stop_words))
+        would_be_kept = np.append(self.is_frequent, False)[positions]  # -1 picks the False.
+        return list(compress(stop_words, ~would_be_kept))
 
-def _choose(tally: Tally, stopped: np.ndarray, settings: Settings) -> np.ndarray:
-    columns = np.flatnonzero((tally.frequencies >= settings.min_count) & ~stopped)
+    def frequencies(self) -> dict[str, int]:
+        """The words with their frequencies, the most frequent first."""
+        frequencies = self.vocabulary.class_counts.frequencies[self.columns]
+        order = np.argsort(-frequencies, kind="stable")
+        return dict(zip(self.words[order].tolist(), frequencies[order].tolist(), strict=True))
+
+
+def build_dictionary(counts: TrainingCounts, stop_words: frozenset[str], settings: Settings) -> Dictionary:
+    """The dictionary may be empty. Call `check_usable` before training a model on it."""
+    vocabulary = counts.vocabulary
+    if not vocabulary.all_tags:
+        raise LanmuError("The training documents are all empty. Check the corpus, or its --text-column.")
+    if settings.pos != NOUNS:
+        _check_tags_occur(vocabulary, settings)
+    is_stopped = is_stop_word(vocabulary.keys, stop_words)
+    columns = choose_words(vocabulary.class_counts, is_stopped, settings)
+    return Dictionary(vocabulary, counts.sample, settings, is_stopped, columns)
+
+
+def choose_words(counts: ClassCounts, is_stopped: np.ndarray, settings: Settings) -> np.ndarray:
+    """The words that are frequent and are not stop words, or the best of them under --select."""
+    columns = np.flatnonzero(is_frequent(counts.frequencies, settings.min_count) & ~is_stopped)
     if settings.select:
-        columns = np.sort(columns[ranking(tally[columns], settings.select)[: settings.max_words]])
+        best = rank_words(counts.of_words(columns), settings.select)[: settings.max_words]
+        columns = np.sort(columns[best])
     return columns
 
 
-def leave_out(
-    held: np.ndarray, sample: Sample, whole: Tally, stopped: np.ndarray, settings: Settings
-) -> tuple[Tally, Matrix, np.ndarray]:
-    """The tally without the `held` rows, and their counts and labels, under the dictionary of the rest."""
-    counts, labels = sample.counts[held], sample.labels[held]
-    tally = whole - Tally.of(counts, labels, len(whole.sizes))
-    columns = _choose(tally, stopped, settings)
-    return tally[columns], counts[:, columns], labels
-
-
-def build_dictionary(vocabulary: Vocabulary, stop_words: frozenset[str], settings: Settings) -> Dictionary:
-    _check_tags(vocabulary, settings.pos)
-    places = find(vocabulary.keys, word_keys(list(stop_words)))
-    stopped = np.zeros(len(vocabulary.keys), bool)
-    stopped[places[places >= 0]] = True
-    dictionary = Dictionary(
-        vocabulary, settings, stop_words, stopped, _choose(vocabulary.tally, stopped, settings)
-    )
-    if not len(dictionary):
-        if dictionary.removed()["stop_list"]:
-            cause = "the stop list removes every word that is frequent enough. Take words off it"
-        else:
-            cause = f"no word occurs {settings.min_count} times in the training documents. Lower --min-count"
-        raise LanmuError(f"The dictionary is empty: {cause}, or keep more tags with --pos all.")
-    return dictionary
-
-
-def _check_tags(vocabulary: Vocabulary, pos: tuple[str, ...]) -> None:
-    tags = vocabulary.all_tags
-    if not tags:
-        raise LanmuError("The training documents are all empty. Check the corpus, or its --text-column.")
+def check_usable(dictionary: Dictionary) -> None:
+    """Raise an error if a model would have next to nothing to count."""
+    vocabulary, settings = dictionary.vocabulary, dictionary.settings
     # English text has a few nouns too, such as C++ and a stray Chinese name.
-    if pos == Settings.pos and vocabulary.english > 20 * vocabulary.tally.frequencies.sum():
+    if settings.pos == NOUNS and vocabulary.english_uses > 20 * vocabulary.class_counts.frequencies.sum():
         raise LanmuError("The text is English, in which jieba finds no nouns. Give --pos eng or --pos all.")
-    for pattern in pos:
-        if not any(tag_matches(tag, [pattern]) for tag in tags):
+    _check_tags_occur(vocabulary, settings)
+    if len(dictionary):
+        return
+    if dictionary.removed().stop_list:
+        raise LanmuError(
+            "The dictionary is empty, because the stop list removes every word that is frequent enough. "
+            "Take words off it, or keep more tags with --pos all."
+        )
+    raise LanmuError(
+        f"The dictionary is empty, because no word occurs {settings.min_count} times in the "
+        "training documents. "
+        "Lower --min-count, or keep more tags with --pos all."
+    )
+
+
+def _check_tags_occur(vocabulary: Vocabulary, settings: Settings) -> None:
+    for pattern in settings.pos:
+        if not any(keeps_tag(tag, [pattern]) for tag in vocabulary.all_tags):
             raise LanmuError(
                 f"--pos {pattern} matches no tag in the training documents. "
-                f"Give --pos all, or choose from {some(tags, 60)}."
+                f"Give --pos all, or choose from {list_names(vocabulary.all_tags, 60)}."
             )

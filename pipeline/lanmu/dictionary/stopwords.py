@@ -1,13 +1,15 @@
 """Stop lists as people type, paste and save them."""
 
 import re
-from collections.abc import Iterable
+import stat
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from lanmu.base.decoding import read_list
+from lanmu.base.cleaning import normal_forms
 from lanmu.base.errors import LanmuError
 from lanmu.base.files import write_bytes
-from lanmu.base.text import normal_forms
+from lanmu.base.list_files import read_list
+from lanmu.base.traditional import simplify_words
 
 _SEPARATOR = re.compile(r"[,，、;；]")
 _TAGGED = re.compile(r"(.+)/([a-z][a-z0-9_]*)")
@@ -16,9 +18,10 @@ _COUNTED = re.compile(r"(\S+)\s+[0-9]+(?:\s+[a-z]{1,4})?")
 _COMMENT = re.compile(r"(?:^|\s|(?<=[\u4e00-\u9fff]))[#＃](?:$|[^/]).*")
 
 
-def parse(lines: Iterable[str]) -> frozenset[str]:
-    """parse(["# bylines", "记者 5120", "编辑/n", "ＮＢＡ，时"]) == {"记者", "编辑", "nba", "时"}"""
-    return frozenset(word for line in normal_forms(list(lines)) for word in _words_on(line))
+def parse_stop_words(lines: Iterable[str], *, simplify: bool = True) -> frozenset[str]:
+    """The lines "# bylines", "记者 5120", "編輯/n" and "ＮＢＡ，时" give 记者, 编辑, nba and 时."""
+    words = [word for line in normal_forms(list(lines)) for word in _words_on(line)]
+    return frozenset(simplify_words(words) if simplify else words)
 
 
 def _words_on(line: str) -> list[str]:
@@ -43,22 +46,48 @@ def _is_tag(word: str, tag: str) -> bool:
     )
 
 
-def read_stop_lists(paths: Iterable[Path]) -> frozenset[str]:
-    return parse(line for path in paths for line in read_list(path)[0].splitlines())
+def read_stop_lists(paths: Iterable[Path]) -> list[str]:
+    """The lines of all these files."""
+    return [line for path in paths for line in read_list(path).text.splitlines()]
 
 
-def append(path: Path, comment: str, words: list[str]) -> None:
-    """Add to the list. Its bytes stay as they are, and the new ones match its encoding and line ending."""
-    text, encoding = read_list(path)
-    newline = match[0] if (match := re.search(r"\r\n|\r|\n", text)) else "\n"
-    lead = [] if not text else [""] if text.endswith(("\r", "\n")) else ["", ""]
-    added = newline.join([*lead, f"# {comment}", *words, ""])
-    target = path.resolve()  # Through a link, so that the link stays.
-    if not target.stat().st_mode & 0o200:
-        raise LanmuError(f"{path}: the file is read-only. Make it writable, or copy the words in yourself.")
-    write_bytes(target, target.read_bytes() + added.encode(encoding), durable=True)
-
-
-def listable(words: list[str]) -> set[str]:
+def can_be_listed(words: list[str]) -> set[str]:
     """Those words, in normal form, that read back as themselves from a line of their own."""
     return {word for word in words if _words_on(word) == [word]}
+
+
+def append_words(path: Path, words: list[str], comment: str | None = None) -> None:
+    """Add to the list. Its bytes stay as they are, and the new ones match its encoding and line ending."""
+    old = read_list(path)
+    newline = match[0] if (match := re.search(r"\r\n|\r|\n", old.text)) else "\n"
+    lines = [f"# {comment}", *words] if comment else words
+    if comment and old.text:
+        lines = ["", *lines]
+    if old.text and not old.text.endswith(("\r", "\n")):
+        lines = ["", *lines]
+    _rewrite(path, path.read_bytes() + newline.join([*lines, ""]).encode(old.encoding))
+
+
+def remove_words(path: Path, words: Collection[str], *, simplify: bool = True) -> None:
+    """Take words off the list. Its encoding, its comments and its other lines stay as they are."""
+    old, raw, lines = read_list(path), path.read_bytes(), []
+    for line in old.text.splitlines(keepends=True):
+        listed = _words_on(normal_forms([line])[0])
+        kept = [word for word in listed if parse_stop_words([word], simplify=simplify).isdisjoint(words)]
+        if kept == listed:
+            lines.append(line)
+            continue
+        body = line.rstrip("\r\n")
+        comment = match[0].strip() if (match := _COMMENT.search(body)) else ""
+        if kept or comment:
+            lines.append(" ".join([*kept, comment]).strip() + line[len(body) :])
+    byte_order_mark = raw[: len(raw) - len(old.text.encode(old.encoding))]
+    if "".join(lines) != old.text:
+        _rewrite(path, byte_order_mark + "".join(lines).encode(old.encoding))
+
+
+def _rewrite(path: Path, content: bytes) -> None:
+    target = path.resolve()  # through a link, so that the link stays
+    if not target.stat().st_mode & stat.S_IWUSR:
+        raise LanmuError(f"{path}: the file is read-only. Make it writable, or edit it yourself.")
+    write_bytes(target, content, durable=True)

@@ -1,87 +1,93 @@
 """What became of a word on its way to the dictionary."""
 
 from collections import Counter
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from enum import StrEnum
 
 import numpy as np
 
-from lanmu.base.errors import plural
-from lanmu.base.matrices import find
-from lanmu.base.text import word_keys
+from lanmu.base.matrices import find_keys
+from lanmu.base.strings import word_keys
 from lanmu.base.workers import Workers
 from lanmu.dictionary.stage import Dictionary
-from lanmu.segment.stage import Segmented
-from lanmu.segment.store import Documents, Piece
+from lanmu.segment.index import SegmentedCorpus
+from lanmu.segment.store import DocumentSet, ShardSlice
+from lanmu.tagger.tagger import get_tagger
+
+TagCounts = Counter[tuple[int, str]]  # by word key and tag
 
 
-class Fate(NamedTuple):
+class Cause(StrEnum):
+    KEPT = "kept"
+    SELECTION = "selection"
+    STOP_LIST = "stop_list"
+    THRESHOLD = "threshold"
+    TAG_FILTER = "tag_filter"
+    SPLIT = "split"
+    ABSENT = "absent"
+
+
+@dataclass(frozen=True)
+class WordStatus:
+    """Why a word is in the dictionary or out of it."""
+
     word: str
-    cause: str  # kept, stop_list, selection, threshold, tag_filter, split or absent
-    detail: str
+    cause: Cause
+    frequency: int = 0  # in the training documents, if it passes the tag filter
+    tags: dict[str, int] = field(default_factory=dict)  # how often it has each tag, if it does not
+    pieces: list[str] = field(default_factory=list)  # what the tagger splits it into, as word/pos
+    is_in_test_documents: bool = False  # for a word that is absent from the training documents
 
 
-def _tag_counts(piece: Piece, keys: np.ndarray) -> Counter[tuple[int, str]]:
-    tagged, found = piece.open(), Counter[tuple[int, str]]()
-    terms = np.flatnonzero(np.isin(tagged["keys"], keys))
-    if len(terms):
-        for term, times in zip(terms, tagged.counts(piece.rows)[:, terms].sum(axis=0), strict=True):
-            found[int(tagged["keys"][term]), tagged.tags[tagged["term_tags"][term]]] += int(times)
-    return found
-
-
-def _search(documents: Documents, keys: np.ndarray, workers: Workers) -> Counter[tuple[int, str]]:
-    """How often each (word key, tag) occurs."""
-    return sum(
-        workers.map(_tag_counts, documents.pieces() if len(keys) else (), keys), Counter[tuple[int, str]]()
-    )
-
-
-def fates(words: list[str], dictionary: Dictionary, corpus: Segmented, workers: Workers) -> list[Fate]:
+def word_statuses(
+    words: list[str], dictionary: Dictionary, corpus: SegmentedCorpus, workers: Workers
+) -> list[WordStatus]:
     """`words` are in normal form."""
-    vocabulary, settings = dictionary.vocabulary, dictionary.settings
-    keys, frequencies = word_keys(words), vocabulary.tally.frequencies
-    columns = find(vocabulary.keys, keys)
-    trained = find(vocabulary.all_keys, keys) >= 0
-    tags = _search(corpus.train, keys[trained & (columns < 0)], workers)
-    in_tests = _search(corpus.test, keys[~trained], workers)
+    keys = word_keys(words)
+    columns = find_keys(dictionary.vocabulary.keys, keys)
+    is_in_training = find_keys(dictionary.vocabulary.all_keys, keys) >= 0
+    training_tags = _count_tags(corpus.train, keys[is_in_training & (columns < 0)], workers)
+    test_keys = {key for key, _ in _count_tags(corpus.test, keys[~is_in_training], workers)}
 
-    def fate(word: str, key: int, column: int) -> tuple[str, str]:
+    statuses = []
+    for word, key, column in zip(words, keys.tolist(), columns, strict=True):
+        tags = {tag: times for (own_key, tag), times in training_tags.most_common() if own_key == key}
         if column >= 0:
-            seen = f"occurs {plural(frequencies[column], 'time')} in the training documents"
-            if frequencies[column] < settings.min_count:
-                return "threshold", f"is too rare: it {seen}, and --min-count is {settings.min_count}"
-            if dictionary.stopped[column]:
-                return "stop_list", f"{seen}, and the stop list removes it"
-            if column not in dictionary.columns:
-                rule = f"--select {settings.select} --max-words {settings.max_words}"
-                return "selection", f"{seen}, but is not among the best by {rule}"
-            return "kept", f"is in the dictionary: it {seen}"
-        if own := [_described(tag, times) for (of, tag), times in tags.most_common() if of == key]:
-            return (
-                "tag_filter",
-                f"is tagged {' and '.join(own)}, which --pos {','.join(settings.pos)} leaves out",
-            )
-        if any(of == key for of, _ in in_tests):
-            return "absent", "occurs only in test documents, and the dictionary comes from the training ones"
-        if len(word) > 1 and not corpus.header["came_tagged"] and len(pieces := _cut(word, corpus)) > 1:
-            return (
-                "split",
-                f"is not a word to the tagger, which splits it into {' '.join(pieces)}; see --user-dict",
-            )
-        return "absent", "is not a word in any training document"
-
-    return [
-        Fate(word, *fate(word, key, at)) for word, key, at in zip(words, keys.tolist(), columns, strict=True)
-    ]
+            frequency = int(dictionary.vocabulary.class_counts.frequencies[column])
+            statuses.append(WordStatus(word, _cause_in_vocabulary(dictionary, column), frequency))
+        elif tags:
+            statuses.append(WordStatus(word, Cause.TAG_FILTER, tags=tags))
+        elif key not in test_keys and len(pieces := _pieces(word, corpus)) > 1:
+            statuses.append(WordStatus(word, Cause.SPLIT, pieces=pieces))
+        else:
+            statuses.append(WordStatus(word, Cause.ABSENT, is_in_test_documents=key in test_keys))
+    return statuses
 
 
-def _described(tag: str, times: int) -> str:
-    kinds = {"a": "adjective", "d": "adverb", "m": "number", "n": "noun", "r": "pronoun", "v": "verb"}
-    kind = "English" if tag == "eng" else kinds.get(tag[0])
-    return f"{tag} ({f'{kind}, ' if kind else ''}{plural(times, 'time')})"
+def _cause_in_vocabulary(dictionary: Dictionary, column: int) -> Cause:
+    if not dictionary.is_frequent[column]:
+        return Cause.THRESHOLD
+    if dictionary.is_stopped[column]:
+        return Cause.STOP_LIST
+    return Cause.KEPT if column in dictionary.columns else Cause.SELECTION
 
 
-def _cut(word: str, corpus: Segmented) -> list[str]:
-    from lanmu.tagger.tagger import tagger
+def _count_tags(documents: DocumentSet, keys: np.ndarray, workers: Workers) -> TagCounts:
+    slices = documents.slices() if len(keys) else ()
+    return sum(workers.map(_count_tags_in_slice, slices, keys), TagCounts())
 
-    return [f"{piece}/{tag}" for piece, tag in tagger(corpus.user_words).as_given([word]).pairs()[0]]
+
+def _count_tags_in_slice(part: ShardSlice, keys: np.ndarray) -> TagCounts:
+    batch, counts = part.open(), TagCounts()
+    terms = np.flatnonzero(np.any([batch.keys == key for key in keys], axis=0))
+    if len(terms):
+        for term, times in zip(terms, batch.term_counts(part.rows)[:, terms].sum(axis=0), strict=True):
+            counts[int(batch.keys[term]), batch.tags[batch.term_tags[term]]] += int(times)
+    return counts
+
+
+def _pieces(word: str, corpus: SegmentedCorpus) -> list[str]:
+    if len(word) == 1 or corpus.summary.pretagged:
+        return []
+    (pairs,) = get_tagger(corpus.header.preparation.user_words).tag_texts([word]).pairs()
+    return [f"{piece}/{tag}" for piece, tag in pairs]

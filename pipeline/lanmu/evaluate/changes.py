@@ -1,69 +1,92 @@
-"""What an edit did: this evaluation against the one before it."""
+"""What an edit did: this evaluation against the last one that was different."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from lanmu.base import archive
+from lanmu.base.messages import MAX_NAMED
+from lanmu.evaluate.results import Changes, ModelChanges, ModelScores
 from lanmu.evaluate.stats import paired_p_value, verdict
-from lanmu.segment.indexer import MOST_NAMED
 
 
-@dataclass
+@dataclass(frozen=True)
+class RunInputs:
+    """Everything that shapes an evaluation. The strings are digests."""
+
+    test: str
+    training: str
+    code: str
+    options: list[str]
+    stop_words: list[str]
+
+
+@dataclass(frozen=True)
+class RunRecord:
+    inputs: RunInputs
+    dictionary_size: int
+    scores: dict[str, ModelScores]
+    changes: Changes | None = None
+
+
+@dataclass(frozen=True)
 class Snapshot:
     """What is kept of an evaluation."""
 
-    inputs: str  # a digest of everything that shaped it
-    test_digest: str
-    training_digest: str
-    options: list[str]
-    stop_words: list[str]
-    report: dict[str, Any]
-    right: dict[str, np.ndarray]  # for each model, which test documents it got right
+    record: RunRecord
+    is_right: dict[str, np.ndarray]  # for each model, which test documents it got right
+
+    def with_changes(self, changes: Changes | None) -> "Snapshot":
+        return Snapshot(replace(self.record, changes=changes), self.is_right)
 
     def save(self, path: Path) -> None:
-        archive.save(path, {name: value for name, value in vars(self).items() if name != "right"}, self.right)
+        archive.save(path, self.record, self.is_right)
 
     @classmethod
     def load(cls, path: Path) -> "Snapshot | None":
         with suppress(FileNotFoundError, archive.DamagedArchive):
             stored = archive.Archive(path)
-            header = stored.header()
-            return cls(**header, right={name: stored[name] for name in header["report"]["models"]})
+            record = stored.header(RunRecord)
+            return cls(record, {name: stored[name] for name in record.scores})
         return None
 
 
-def compare_runs(before: Snapshot | None, after: Snapshot, ids: list[str]) -> dict[str, Any] | None:
-    """None unless both ran on the same test documents, whose `ids` these are."""
-    if before is None or before.test_digest != after.test_digest:
+def find_changes(before: Snapshot | None, after: Snapshot, test_ids: list[str]) -> Changes | None:
+    """None unless both ran on the same test documents. A repeat of a run keeps that run's changes."""
+    if before is None or before.record.inputs.test != after.record.inputs.test:
         return None
-    old, new = set(before.stop_words), set(after.stop_words)
-    return {
-        "unchanged": before.inputs == after.inputs,
-        "stop_words_added": sorted(new - old),
-        "stop_words_removed": sorted(old - new),
-        "options_before": before.options if before.options != after.options else None,
-        "training_changed": before.training_digest != after.training_digest,
-        "dictionary_size_before": before.report["dictionary_size"],
-        "models": {
-            name: _model_changes(name, before, after, ids) for name in after.right if name in before.right
+    old, new = before.record.inputs, after.record.inputs
+    if old == new and before.record.changes:
+        return before.record.changes
+    return Changes(
+        unchanged=old == new,
+        stop_words_added=sorted(set(new.stop_words) - set(old.stop_words)),
+        stop_words_removed=sorted(set(old.stop_words) - set(new.stop_words)),
+        options_before=old.options if old.options != new.options else None,
+        training_changed=old.training != new.training,
+        code_changed=old.code != new.code,
+        dictionary_size_before=before.record.dictionary_size,
+        models={
+            name: _model_changes(before.record.scores[name], before.is_right[name], is_right, test_ids)
+            for name, is_right in after.is_right.items()
+            if name in before.is_right
         },
-    }
+    )
 
 
-def _model_changes(name: str, before: Snapshot, after: Snapshot, ids: list[str]) -> dict[str, Any]:
-    was, now, figures = before.right[name], after.right[name], before.report["models"][name]
-    fixed, broken = int((now & ~was).sum()), int((was & ~now).sum())
-    return {
-        "accuracy_before": figures["accuracy"],
-        "categories_before": {category: own["accuracy"] for category, own in figures["categories"].items()},
-        "fixed": fixed,
-        "broken": broken,
-        "fixed_ids": [ids[place] for place in np.flatnonzero(now & ~was)[:MOST_NAMED]],
-        "broken_ids": [ids[place] for place in np.flatnonzero(was & ~now)[:MOST_NAMED]],
-        "p_value": paired_p_value(fixed, broken),
-        "verdict": verdict(fixed, broken),
-    }
+def _model_changes(
+    before: ModelScores, was_right: np.ndarray, is_right: np.ndarray, ids: list[str]
+) -> ModelChanges:
+    fixed, broken = np.flatnonzero(is_right & ~was_right), np.flatnonzero(was_right & ~is_right)
+    return ModelChanges(
+        accuracy_before=before.accuracy,
+        categories_before={category: scores.accuracy for category, scores in before.categories.items()},
+        fixed=len(fixed),
+        broken=len(broken),
+        fixed_ids=[ids[position] for position in fixed[:MAX_NAMED]],
+        broken_ids=[ids[position] for position in broken[:MAX_NAMED]],
+        p_value=paired_p_value(len(fixed), len(broken)),
+        verdict=verdict(len(fixed), len(broken)),
+    )

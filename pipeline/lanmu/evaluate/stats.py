@@ -1,9 +1,19 @@
 """Intervals and tests for accuracies."""
 
 import math
+from enum import StrEnum
 
 SIGNIFICANCE = 0.05
 _Z = 1.959963984540054
+
+
+class Verdict(StrEnum):
+    """What a paired test makes of a change. The values are the codes in report.json."""
+
+    SAME = "no difference"
+    CHANCE = "within chance"
+    GAIN = "a real gain"
+    LOSS = "a real loss"
 
 
 def wilson_interval(right: int, total: int) -> tuple[float, float]:
@@ -24,9 +34,9 @@ def paired_p_value(fixed: int, broken: int) -> float:
     return min(1.0, 2 * tail)
 
 
-def verdict(fixed: int, broken: int) -> str:
+def verdict(fixed: int, broken: int) -> Verdict:
     if fixed == broken == 0:
-        return "no difference"
+        return Verdict.SAME
     if paired_p_value(fixed, broken) >= SIGNIFICANCE:
-        return "within chance"
-    return "a real gain" if fixed > broken else "a real loss"
+        return Verdict.CHANCE
+    return Verdict.GAIN if fixed > broken else Verdict.LOSS

@@ -10,18 +10,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from lanmu.base.matrices import Matrix, with_values
-from lanmu.dictionary.counts import Sample
 from lanmu.dictionary.stage import Dictionary
-from lanmu.dictionary.stopwords import listable
+from lanmu.dictionary.stopwords import can_be_listed
 from lanmu.train.naive_bayes import multinomial
 
 # Chosen by cross-validation on training documents: see docs/stop-words.md.
 SOFTNESS = 1.2  # Scores are divided by this times √(the document's words), so that near misses count.
-LEAST_DOCUMENTS = 5
-LEAST_GAIN = 0.05
+MIN_DOCUMENTS = 5
+MIN_GAIN = 0.05
 EVEN, EVEN_BONUS = 0.9, 6.0  # An evenly spread word is safe to lose, and the commoner the better.
 BOILERPLATE = 0.5
-MOST_SCORES = 2_000_000
+MAX_SCORES = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -44,48 +43,53 @@ def evenness(occurrences: np.ndarray, totals: np.ndarray) -> np.ndarray:
     return np.abs(entropy) / np.log(max((totals > 0).sum(), 2))
 
 
-class _LeaveOneOut:
-    """In float32, which is twice as fast: the report runs this after every edit."""
+class LeaveOneOut:
+    """Each sampled document's scores under the `nb` model of all the other documents.
 
-    def __init__(self, dictionary: Dictionary, sample: Sample) -> None:
-        tally, self.alpha = dictionary.tally, max(dictionary.settings.alpha, 1e-3)
-        size = min(len(sample.labels), MOST_SCORES // len(tally.sizes))
-        counts = (sample.counts if size == len(sample.labels) else sample.counts[:size])[
-            :, dictionary.columns
-        ]
-        self.counts, self.labels = with_values(counts, counts.data.astype(np.float32)), sample.labels[:size]
-        self.occurrences = tally.occurrences.astype(np.float32).toarray()
-        self.totals = tally.occurrences.sum(axis=0) + self.alpha * len(dictionary)
-        self.weights = multinomial(self.occurrences, tally.sizes, self.alpha)
+    It works in float32, which is twice as fast, because the report runs this after every edit.
+    """
+
+    def __init__(self, dictionary: Dictionary) -> None:
+        class_counts, sample = dictionary.class_counts, dictionary.sample
+        size = min(len(sample), MAX_SCORES // len(class_counts.category_sizes))
+        counts = (sample.matrix if size == len(sample) else sample.matrix[:size])[:, dictionary.columns]
+        self.counts = with_values(counts, counts.data.astype(np.float32))  # documents × words
+        self.lengths, self.labels = self.counts.sum(axis=1), sample.labels[:size]
+        self.own_category = (np.arange(size), self.labels)  # picks each document's own score
+
+        self.alpha = max(dictionary.settings.alpha, 1e-3)
+        self.occurrences = class_counts.occurrences.astype(np.float32).toarray()  # words × categories
+        self.totals = class_counts.occurrences.sum(axis=0) + self.alpha * len(dictionary)
+        self.weights = multinomial(self.occurrences, class_counts.category_sizes, self.alpha)
         self.weights -= self.weights[:, :1].copy()  # Only differences matter, and small sums round less.
-        self.lengths, self.true = self.counts.sum(axis=1), (np.arange(size), self.labels)
-
-        own = self.occurrences[
-            counts.indices, np.repeat(self.labels.astype(np.int16), np.diff(counts.indptr))
-        ]
-        self.discounts = with_values(counts, self._discount(self.counts.data, own))
         with np.errstate(divide="ignore"):
-            self.scores = self.counts @ self.weights + np.log(tally.sizes)
-        shrinkage = self.lengths * np.log1p(-self.lengths / self.totals[self.labels])
-        self.scores[self.true] += self.discounts.sum(axis=1) - shrinkage
+            self.scores = self.counts @ self.weights + np.log(class_counts.category_sizes)
 
-    def _discount(self, times: np.ndarray, own: np.ndarray) -> np.ndarray:
-        """How a word's part changes when its document's `times` leave its category's `own` count."""
-        kept = own - times
+        # Taking a document out lowers its words' counts in its own category, and that category's total.
+        entry_labels = np.repeat(self.labels.astype(np.int16), np.diff(counts.indptr))
+        own_counts = self.occurrences[counts.indices, entry_labels]
+        self.discounts = with_values(counts, self._discount(self.counts.data, own_counts))
+        shrinkage = self.lengths * np.log1p(-self.lengths / self.totals[self.labels])
+        self.scores[self.own_category] += self.discounts.sum(axis=1) - shrinkage
+
+    def _discount(self, times: np.ndarray, own_counts: np.ndarray) -> np.ndarray:
+        """How a word's part changes when the `times` that a document has it leave its category's count."""
+        kept = own_counts - times
         kept += self.alpha
-        kept /= own + self.alpha
+        kept /= own_counts + self.alpha
         return times * np.log(kept, out=kept)
 
     def gains(self) -> np.ndarray:
+        """For each word, the expected change in the number of right answers without it."""
         softness = SOFTNESS * np.sqrt(np.maximum(self.lengths, 1))[:, None]
         chances = np.exp((self.scores - self.scores.max(axis=1, keepdims=True)) / softness, dtype=np.float32)
         chances /= chances.sum(axis=1, keepdims=True)
-        slopes = -chances  # of each document's chance of being right, by each of its scores
-        slopes[self.true] += 1
-        slopes *= chances[self.true][:, None] / softness
-        lost = (
-            np.einsum("ij,ij->i", self.counts.T @ slopes, self.weights) + self.discounts.T @ slopes[self.true]
-        )
+        # How each document's chance of being right changes with each of its scores
+        slopes = -chances
+        slopes[self.own_category] += 1
+        slopes *= chances[self.own_category][:, None] / softness
+        lost = np.einsum("ij,ij->i", self.counts.T @ slopes, self.weights)
+        lost += self.discounts.T @ slopes[self.own_category]
         # Without the word each category's total is smaller, which raises all its other words.
         relief = (self.lengths @ slopes / self.totals).astype(np.float32)
         return self.occurrences @ relief + self.alpha * relief.sum() - lost
@@ -99,35 +103,38 @@ class _LeaveOneOut:
             rows, times = counts.indices[start:end], counts.data[start:end]
             labels, scores = self.labels[rows], self.scores[rows] - times[:, None] * self.weights[word]
             scores[np.arange(len(rows)), labels] -= self._discount(times, self.occurrences[word, labels])
-            right = scores.argmax(axis=1) == labels
-            flips.append((int((right & ~was_right[rows]).sum()), int((~right & was_right[rows]).sum())))
+            is_right = scores.argmax(axis=1) == labels
+            flips.append((int((is_right & ~was_right[rows]).sum()), int((~is_right & was_right[rows]).sum())))
         return flips
 
 
-def suggest(dictionary: Dictionary, sample: Sample, top: int) -> list[Suggestion]:
+def suggest_stop_words(dictionary: Dictionary, top: int) -> list[Suggestion]:
     """The best candidates first. Words that are expected to gain next to nothing are left out."""
-    tally, trial = dictionary.tally, _LeaveOneOut(dictionary, sample)
-    documents, gains = tally.documents.sum(axis=1), trial.gains()
-    common = np.flatnonzero(documents >= LEAST_DOCUMENTS)
+    top = min(top, len(dictionary) // 4)  # It is never the whole of a small dictionary.
+    if not top:
+        return []
+    counts, trial = dictionary.class_counts, LeaveOneOut(dictionary)
+    documents, gains = counts.document_frequencies, trial.gains()
+    common = np.flatnonzero(documents >= MIN_DOCUMENTS)
     even = np.zeros(len(documents))
-    even[common] = evenness(trial.occurrences[common], tally.occurrences.sum(axis=0))
-    boilerplate = dictionary.vocabulary.at_edges[dictionary.columns] >= BOILERPLATE * tally.frequencies
-    merit = (gains + EVEN_BONUS * (even > EVEN) * documents / tally.sizes.sum()).round(9)
+    even[common] = evenness(trial.occurrences[common], counts.occurrences.sum(axis=0))
+    merit = (gains + EVEN_BONUS * (even > EVEN) * documents / counts.category_sizes.sum()).round(9)
+
     ranked = common[np.argsort(-merit[common], kind="stable")]
-    # Never the whole of a small dictionary.
-    ranked = ranked[merit[ranked] >= LEAST_GAIN][: min(top, len(dictionary) // 4)]
-    words = dictionary.vocabulary.words[dictionary.columns]
-    allowed = listable(words[ranked].tolist())
-    ranked = ranked[np.array([word in allowed for word in words[ranked]], bool)]
+    ranked = ranked[merit[ranked] >= MIN_GAIN][:top]
+    allowed = can_be_listed(dictionary.words[ranked].tolist())
+    ranked = ranked[np.array([word in allowed for word in dictionary.words[ranked]], bool)]
+    at_edges = dictionary.vocabulary.edge_frequencies[dictionary.columns]
     return [
         Suggestion(
-            words[at],
-            int(tally.frequencies[at]),
-            int(documents[at]),
-            round(float(even[at]), 3),
-            bool(boilerplate[at]),
-            *flips,
-            round(float(gains[at]), 2),
+            word=dictionary.words[word],
+            frequency=int(counts.frequencies[word]),
+            documents=int(documents[word]),
+            evenness=round(float(even[word]), 3),
+            boilerplate=bool(at_edges[word] >= BOILERPLATE * counts.frequencies[word]),
+            errors_caused=turned_right,
+            errors_prevented=turned_wrong,
+            gain=round(float(gains[word]), 2),
         )
-        for at, flips in zip(ranked, trial.flips(ranked), strict=True)
+        for word, (turned_right, turned_wrong) in zip(ranked, trial.flips(ranked), strict=True)
     ]

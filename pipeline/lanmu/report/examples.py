@@ -1,113 +1,132 @@
 """The words and the documents that the web page shows."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
-from lanmu.base.text import to_text
 from lanmu.base.workers import Workers
 from lanmu.dictionary.stage import Dictionary
-from lanmu.dictionary.stopwords import listable
-from lanmu.segment.store import Documents, Piece
-from lanmu.train.explain import token_parts
+from lanmu.dictionary.stopwords import can_be_listed
+from lanmu.segment.store import DocumentSet, ShardSlice
+from lanmu.tagger.batch import TaggedBatch
+from lanmu.train.explain import can_explain, token_parts
 from lanmu.train.model import Model
 
-EXCERPT_TOKENS, EXCERPT_CHARACTERS = 90, 240
+EXCERPT_TOKENS, EXCERPT_CHARACTERS, LEAD_TOKENS = 90, 240, 10
 MISLEADING_WORDS, TELLING_WORDS = 6, 10
-LONGEST_WORD = 30
+MAX_WORD_LENGTH = 30
 UNWANTED = -2
 
 
-class Excerpt(NamedTuple):
+@dataclass(frozen=True)
+class Excerpt:
     pieces: list[str]  # plain and highlighted by turns
     words: list[str]  # the most misleading first
 
 
-class Wanted(NamedTuple):
-    """The mistakes of one model that are to be shown."""
-
+@dataclass(frozen=True)
+class WantedMistakes:
     model: Model
-    answers: np.ndarray  # for each test document, or UNWANTED
+    answers: np.ndarray  # for each document, the model's wrong answer, or UNWANTED if it is not to be shown
 
 
-def excerpts(documents: Documents, wanted: list[Wanted], workers: Workers) -> dict[tuple[str, int], Excerpt]:
-    """By model name and place among `documents`."""
-    places = np.flatnonzero(np.any([answers != UNWANTED for _, answers in wanted], axis=0))
-    wanted = [Wanted(model, answers[places]) for model, answers in wanted]
-    found = workers.map(_excerpts_of_piece, documents[places].pieces(), wanted)
-    return {(name, int(places[place])): excerpt for some in found for name, place, excerpt in some}
+def excerpts(
+    documents: DocumentSet, wanted: list[WantedMistakes], workers: Workers
+) -> dict[tuple[str, int], Excerpt]:
+    """By the model's name and the position among `documents`."""
+    positions = np.flatnonzero(np.any([own.answers != UNWANTED for own in wanted], axis=0))
+    wanted = [WantedMistakes(own.model, own.answers[positions]) for own in wanted]
+    by_slice = workers.map(_excerpts_of_slice, documents[positions].slices(), wanted)
+    return {
+        (name, int(positions[index])): excerpt for own in by_slice for (name, index), excerpt in own.items()
+    }
 
 
-def _excerpts_of_piece(piece: Piece, wanted: list[Wanted]) -> list[tuple[str, int, Excerpt]]:
-    tagged, found = piece.open(), []
-    spelling, letter_starts = to_text(tagged["letters"]), tagged["letter_starts"]
-    for model, answers in wanted:
-        own = answers[piece.places] != UNWANTED
-        rows, places = piece.rows[own], piece.places[own]
-        if not len(rows):
-            continue
-        parts = token_parts(model, tagged, rows, np.column_stack([answers[places], piece.labels[own]]))
+def _excerpts_of_slice(part: ShardSlice, wanted: list[WantedMistakes]) -> dict[tuple[str, int], Excerpt]:
+    batch, results = part.open(), {}
+    for own in wanted:
+        is_wanted = own.answers[part.positions] != UNWANTED
+        rows, positions = part.rows[is_wanted], part.positions[is_wanted]
+        categories = np.column_stack([own.answers[positions], part.labels[is_wanted]])
+        for row, position, pushes in zip(
+            rows, positions, _pushes(own.model, batch, rows, categories), strict=True
+        ):
+            results[own.model.name, int(position)] = _excerpt(batch, row, pushes)
+    return results
+
+
+def _pushes(
+    model: Model, batch: TaggedBatch, rows: np.ndarray, categories: np.ndarray
+) -> Iterator[np.ndarray]:
+    """For each document, how much each token favours the first of its two `categories` over the second."""
+    _, starts = batch.tokens_of(rows)
+    pushes = np.zeros(starts[-1])
+    if len(rows) and can_explain(model):
+        # The model has no score for a category that it was not trained on, so nothing is highlighted.
+        is_trained = categories[:, 1:] < len(model.categories)
+        parts = token_parts(model, batch, rows, np.where(is_trained, categories, 0))
         pushes = parts[:, 0] - parts[:, 1]
-        tokens, starts = tagged.tokens(rows)
-        for place, start, end in zip(places.tolist(), starts[:-1], starts[1:], strict=True):
-            excerpt = _excerpt(tokens[start:end], pushes[start:end], spelling, letter_starts)
-            found.append((model.name, place, excerpt))
-    return found
+    return (pushes[starts[index] : starts[index + 1]] for index in range(len(rows)))
 
 
-def _excerpt(tokens: np.ndarray, pushes: np.ndarray, spelling: str, letter_starts: np.ndarray) -> Excerpt:
+def _excerpt(batch: TaggedBatch, row: int, pushes: np.ndarray) -> Excerpt:
     """The stretch of a document that pushed hardest the wrong way."""
-
-    def spelled(terms: np.ndarray) -> list[str]:
-        bounds = zip(letter_starts[terms].tolist(), letter_starts[terms + 1].tolist(), strict=True)
-        return [spelling[begin : min(end, begin + EXCERPT_CHARACTERS)] for begin, end in bounds]
-
+    tokens = batch.tokens[batch.token_starts[row] : batch.token_starts[row + 1]]
     pushing = np.flatnonzero(pushes > 0)
-    terms, term = np.unique(tokens[pushing], return_inverse=True)
-    worst = np.argsort(-np.bincount(term, pushes[pushing]), kind="stable")[:MISLEADING_WORDS]
-    is_worst = np.zeros(len(terms), bool)
-    is_worst[worst] = True
-    marked = pushing[is_worst[term]]
-    first = 0
-    if len(marked) and len(tokens) > EXCERPT_TOKENS:
-        within = np.searchsorted(marked, marked + EXCERPT_TOKENS - 10) - np.arange(len(marked))
-        first = max(0, int(marked[within.argmax()]) - 10)
+    _, first_uses, term_of_use = np.unique(tokens[pushing], return_index=True, return_inverse=True)
+    worst_terms = np.argsort(-np.bincount(term_of_use, pushes[pushing]), kind="stable")[:MISLEADING_WORDS]
+    is_worst = np.zeros(len(first_uses), bool)
+    is_worst[worst_terms] = True
+    marked = pushing[is_worst[term_of_use]]
 
-    words, highlighted = spelled(tokens[first : first + EXCERPT_TOKENS]), set((marked - first).tolist())
-    pieces, length, shown = ["…" if first else ""], 0, 0
-    for word in words:
-        if length and length + len(word) > EXCERPT_CHARACTERS:
-            break
-        if shown in highlighted:
-            pieces += [word, ""]
+    first = _densest_start(marked) if len(tokens) > EXCERPT_TOKENS else 0
+    shown = np.arange(first, min(first + EXCERPT_TOKENS, len(tokens)))
+    words = batch.as_written(row, np.concatenate([shown, pushing[first_uses[worst_terms]]]))
+    pieces, count = _highlighted(words[: len(shown)], set((marked - first).tolist()))
+    pieces[0] = "…" * (first > 0) + pieces[0]
+    pieces[-1] += "…" * (first + count < len(tokens))
+    return Excerpt(pieces, list(dict.fromkeys(word[:MAX_WORD_LENGTH] for word in words[len(shown) :])))
+
+
+def _densest_start(marked: np.ndarray) -> int:
+    """Where to start so that the excerpt holds as many of the marked tokens as it can."""
+    if not len(marked):
+        return 0
+    within_reach = np.searchsorted(marked, marked + EXCERPT_TOKENS - LEAD_TOKENS) - np.arange(len(marked))
+    return max(0, int(marked[within_reach.argmax()]) - LEAD_TOKENS)
+
+
+def _highlighted(words: list[str], marked: set[int]) -> tuple[list[str], int]:
+    """Plain and highlighted text by turns, and how many of the words fit."""
+    pieces, length = [""], 0
+    for index, word in enumerate(words):
+        length += len(word)
+        if index and length > EXCERPT_CHARACTERS:
+            return pieces, index
+        if index in marked:
+            pieces += [word[:EXCERPT_CHARACTERS], ""]
         else:
-            pieces[-1] += " " if word.isspace() else word
-        length, shown = length + len(word), shown + 1
-    pieces[-1] += "…" * (first + shown < len(tokens))
-    return Excerpt(pieces, list(dict.fromkeys(word[:LONGEST_WORD] for word in spelled(terms[worst]))))
+            pieces[-1] += " " if word.isspace() else word[:EXCERPT_CHARACTERS]
+    return pieces, len(words)
 
 
-def telling_words(dictionary: Dictionary, categories: list[int]) -> list[list[str]]:
-    """For each category, the words with the greatest p log(p / q).
+def telling_words(dictionary: Dictionary, category_count: int) -> list[list[str]]:
+    """For each of the first categories, the words with the greatest p log(p / q).
 
-    p is the share of its training documents that hold the word, and q the share of all the others.
+    p is the share of the category's training documents that hold the word, and q that of all the others.
     """
-    tally, words = dictionary.tally, dictionary.vocabulary.words[dictionary.columns]
-    by_category, everywhere = tally.documents.tocsc(), tally.documents.sum(axis=1)
-    found = []
-    for category in categories:
-        start, end = by_category.indptr[category : category + 2]
-        rows, inside, size = (
-            by_category.indices[start:end],
-            by_category.data[start:end],
-            tally.sizes[category],
-        )
-        share, elsewhere = (
-            inside / max(size, 1),
-            (everywhere[rows] - inside + 1) / (tally.sizes.sum() - size + 1),
-        )
-        merit = share * np.log(share / elsewhere)
+    counts = dictionary.class_counts
+    by_category, total = counts.documents.tocsc(), counts.category_sizes.sum()
+    lists = []
+    for category, size in enumerate(counts.category_sizes[:category_count]):
+        entries = slice(*by_category.indptr[category : category + 2])
+        words, inside = by_category.indices[entries], by_category.data[entries]
+        p, q = inside / size, (counts.document_frequencies[words] - inside + 1) / (total - size + 1)
+        merit = p * np.log(p / q)
         best = np.argsort(-merit)[:TELLING_WORDS]
-        found.append([word for word in words[rows[best[merit[best] > 0]]] if len(word) <= LONGEST_WORD])
-    allowed = listable([word for own in found for word in own])
-    return [[word for word in own if word in allowed] for own in found]
+        lists.append(
+            [word for word in dictionary.words[words[best[merit[best] > 0]]] if len(word) <= MAX_WORD_LENGTH]
+        )
+    allowed = can_be_listed([word for own in lists for word in own])
+    return [[word for word in own if word in allowed] for own in lists]

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Container, Sequence
 
-from wcwidth import wcswidth
-
 # Control characters, and those that reverse the direction of what follows.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -14,12 +12,16 @@ def safe(text: str) -> str:
     return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
-def shortened(text: str, most: int) -> str:
-    return text if len(text) <= most else text[: most - 3] + "..."
+def shortened(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 3] + "..."
 
 
 def width(text: str) -> int:
-    return len(text) if text.isascii() else max(wcswidth(text), 0)
+    if text.isascii():
+        return len(text)
+    from wcwidth import wcswidth  # --help does not wait for its tables.
+
+    return max(wcswidth(text), 0)
 
 
 def padded(text: str, columns: int, *, left: bool = True) -> str:
@@ -33,7 +35,7 @@ def table(rows: Sequence[Sequence[str] | None], left: Container[int] = (0,)) -> 
     widths = [max(map(width, column)) for column in zip(*filter(None, cells), strict=True)]
     rule = "-" * (sum(widths) + 2 * len(widths) - 2)
     return "\n".join(
-        "  ".join(padded(cell, widths[at], left=at in left) for at, cell in enumerate(row)).rstrip()
+        "  ".join(padded(cell, widths[index], left=index in left) for index, cell in enumerate(row)).rstrip()
         if row
         else rule
         for row in cells

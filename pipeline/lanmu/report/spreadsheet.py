@@ -4,13 +4,14 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any
+from dataclasses import asdict
 
-from lanmu.evaluate.stage import Answers
+from lanmu.base.decoding import BOM
+from lanmu.evaluate.compare import SettingResult
+from lanmu.evaluate.scores import Answers
 from lanmu.report.layout import safe
-from lanmu.segment.stage import Segmented
+from lanmu.segment.index import SegmentedCorpus
 
-BOM = "\ufeff"
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r"[+-]?[0-9]+(\.[0-9]+)?")
 
@@ -26,16 +27,16 @@ def csv_text(rows: Iterable[Sequence[object]]) -> str:
     return buffer.getvalue()
 
 
-def predictions_csv(corpus: Segmented, answers: dict[str, Answers]) -> str:
+def predictions_csv(corpus: SegmentedCorpus, answers: dict[str, Answers]) -> str:
     names = [*map(text_cell, corpus.categories), ""]  # No answer is -1, the last.
-    numbers = [corpus.test.labels, *(found.categories for found in answers.values())]
+    numbers = [corpus.test.labels, *(own.categories for own in answers.values())]
     columns = [[names[number] for number in column.tolist()] for column in numbers]
     rows = zip(map(text_cell, corpus.test_ids), *columns, strict=True)
     return BOM + csv_text([["id", "category", *answers]]) + csv_text(rows)
 
 
-def comparison_csv(rows: list[dict[str, Any]]) -> str:
-    names = [name for name in rows[0] if name != "fold_accuracies"]
-    folds = [f"fold_{number}" for number, _ in enumerate(rows[0]["fold_accuracies"], 1)]
-    body = [[*(row[name] for name in names), *row["fold_accuracies"]] for row in rows]
-    return BOM + csv_text([names + folds, *body])
+def comparison_csv(results: list[SettingResult]) -> str:
+    names = [name for name in asdict(results[0]) if name != "fold_accuracies"]
+    folds = [f"fold_{number}" for number, _ in enumerate(results[0].fold_accuracies, 1)]
+    rows = [[*(getattr(result, name) for name in names), *result.fold_accuracies] for result in results]
+    return BOM + csv_text([names + folds, *rows])

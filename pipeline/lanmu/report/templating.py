@@ -21,6 +21,6 @@ def template(name: str) -> jinja2.Template:
         lstrip_blocks=True,
     )
     environment.filters |= {"percent": percent, "number": "{:,}".format}
-    environment.filters["brief"] = lambda text, most=80: shortened(safe(text), most)
+    environment.filters["brief"] = lambda text, limit=80: shortened(safe(text), limit)
     environment.globals["own_file"] = lambda name: Markup((FOLDER / name).read_text("utf-8"))
     return environment.get_template(name)

@@ -1,167 +1,183 @@
-"""Taking the roll of a corpus: which documents count, their categories and sides, and what is odd."""
+"""Choosing a corpus's documents as they are read, and then indexing them."""
 
-import unicodedata
 from array import array
-from collections import Counter
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
 from lanmu.base import archive
-from lanmu.base.errors import LanmuError, plural, some
+from lanmu.base.errors import LanmuError
+from lanmu.base.matrices import find_keys
+from lanmu.base.messages import Note, list_names
 from lanmu.base.settings import Settings
-from lanmu.corpus.document import MOST_CATEGORIES, Document, Source, display_name
-from lanmu.corpus.listing import natural_order
+from lanmu.base.strings import running_total
+from lanmu.corpus.document import Content
+from lanmu.corpus.request import ReadingLog, Source
 from lanmu.corpus.split import Split, hold_out
-from lanmu.segment.store import Shard
-
-MOST_NAMED = 100
-_WRONG_COLUMN = "If the text was taken for the category, name the right column with --label-column."
-
-
-def _same_category(name: str) -> str:
-    """Sports, sports and Sports. are one category."""
-    return unicodedata.normalize("NFKC", name).casefold().rstrip(".。") or name
+from lanmu.segment.index import CategorySize, CorpusSummary, IndexArrays
+from lanmu.segment.labels import NOT_CHOSEN, Categories, Spellings
+from lanmu.segment.problems import Problem, find_copies
+from lanmu.segment.store import DocumentFacts, Shard, content_key
+from lanmu.tagger.batch import Flaw
+from lanmu.tagger.documents import check_mostly_words
 
 
-class Roll:
-    def __init__(self, settings: Settings, source: Source) -> None:
-        self.settings, self.source = settings, source
-        self.split = Split(settings, source.has_test_part)
-        self.asked = {_same_category(name): name for name in settings.categories}
-        self.spellings: dict[str, int | None] = {}  # category as written -> its number, if it is wanted
+class CorpusIndexer:
+    """Go through `new_contents`, tag and store them, and then call `build`."""
+
+    def __init__(self, settings: Settings, source: Source, log: ReadingLog) -> None:
+        self.settings, self.source, self.log = settings, source, log
+        self.split, self.spellings = Split(settings, source.has_test_part), Spellings(settings)
+        self.seen = self.outside = self.new = 0
+        self.unlabelled_ids: list[str] = []
+        # For each chosen document:
         self.ids: list[str] = []
-        self.sources, self.spelling, self.tested = array("Q"), array("q"), array("b")
-        self.unlabelled: list[str] = []
-        self.outside = self.seen = 0
+        self.content_keys, self.spelling_numbers, self.is_test = array("Q"), array("q"), array("b")
 
-    def wanted(self) -> Iterator[Document]:
-        """The documents that the options choose. The caller adds each one's content key to `sources`."""
-        for document in self.source.documents():
+    def new_contents(self, known_keys: set[int]) -> Iterator[Content]:
+        """Read the documents that the options choose, and yield those that are not stored yet."""
+        for document in self.source.documents:
             self.seen += 1
             if not document.category:
-                self.unlabelled.append(document.id)
+                self.unlabelled_ids.append(document.id)
                 continue
-            if document.category not in self.spellings:
-                self._add_spelling(document.category)
-            spelling, tested = self.spellings[document.category], self.split.is_test(document)
-            if spelling is None or tested is None:
+            spelling, is_test = self.spellings.number_of(document.category), self.split.is_test(document)
+            if spelling == NOT_CHOSEN or is_test is None:
                 self.outside += 1
                 continue
+            content = document.content()
+            key = content_key(content.body)
             self.ids.append(document.id)
-            self.spelling.append(spelling)
-            self.tested.append(tested)
-            yield document
+            self.content_keys.append(key)
+            self.spelling_numbers.append(spelling)
+            self.is_test.append(is_test)
+            if key not in known_keys:
+                known_keys.add(key)
+                self.new += 1
+                yield content
 
-    def expected(self, new: int) -> int | None:
-        """How many documents may need tagging in all, when `new` of those seen so far do."""
-        return new + len(self.source.files) - self.seen if self.source.file_each else None
+    def expected_new(self) -> int | None:
+        """How many documents may need tagging in all, if that can be known."""
+        total = self.source.document_count
+        return None if total is None else self.new + total - self.seen
 
-    def _add_spelling(self, name: str) -> None:
-        wanted = not self.asked or self.asked.keys() & {
-            _same_category(name),
-            _same_category(display_name(name)),
-        }
-        self.spellings[name] = len(self.spellings) if wanted else None
-        if wanted and sum(number is not None for number in self.spellings.values()) > MOST_CATEGORIES:
-            raise self._error(f"over the limit of {MOST_CATEGORIES:,} categories. {_WRONG_COLUMN}")
-
-    def _error(self, message: str) -> LanmuError:
-        return LanmuError(f"{self.settings.corpus_path}: {message}")
-
-    def index(self, shards: list[Shard]) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-        """The header and the arrays of the corpus's index."""
-        self._check_choice()
-        sources = np.array(self.sources, np.uint64)
-        stored = {part: np.concatenate([getattr(s, part) for s in shards]) for part in Shard._fields[1:]}
-        order = np.argsort(stored["sources"])
-        places = order[np.searchsorted(stored["sources"][order], sources)]
-        damaged = stored["damaged"][places]
-        if damaged.all():
-            raise self._error(
-                "no file is valid UTF-8, GBK or UTF-16 text. Name the encoding with --encoding."
-            )
-        ids, whole = np.array(self.ids, object), ~damaged
-        places, fingerprints = places[whole], stored["fingerprints"][places[whole]]
-        categories, labels = self._categories(np.array(self.spelling)[whole])
-        if self.split.at_random:
-            tested = hold_out(fingerprints, labels, self.split.share, self.settings.seed)
-        else:
-            tested = np.array(self.tested, bool)[whole]
-        self.split.check(tested)
-        if len(set(labels[~tested].tolist())) < 2:
-            raise self._error("the training documents are all of one category. Change the split.")
-
-        starts = np.cumsum([0, *(len(shard.sources) for shard in shards)])
-        owners = np.searchsorted(starts, places, "right") - 1
-        used, shard = np.unique(owners, return_inverse=True)
-        found = {"damaged": ids[damaged], "unlabelled": np.array(self.unlabelled, object)}
-        found["garbled"] = ids[whole][stored["garbled"][places]]
-        found |= {kind: ids[whole][odd] for kind, odd in oddities(fingerprints, labels, tested).items()}
-        header = {
-            "form": self.source.form,
-            "split": str(self.split),
-            "notes": self.source.notes,
-            "outside": self.outside,
-            "came_tagged": int(stored["given"][places].sum()),
-            "problems": {k: {"count": len(v), "ids": v[:MOST_NAMED].tolist()} for k, v in found.items()},
-            "categories": categories,
-            "shards": [shards[number].name for number in used],
-        }
-        return header, {
-            "ids": archive.from_strings([name.replace("\0", "") for name in ids[whole]]),
-            "sources": sources[whole],
-            "shard": shard,
-            "row": places - starts[owners],
-            "labels": labels,
-            "fingerprints": fingerprints,
-            "lengths": stored["lengths"][places],
-            "tested": tested,
+    def build(self, shards: list[Shard]) -> tuple[CorpusSummary, IndexArrays, list[Shard]]:
+        """The summary, the index, and the shards that it numbers."""
+        self._check_some_chosen()
+        stored = DocumentFacts.join([shard.facts for shard in shards])
+        order = np.argsort(stored.content_keys)
+        positions = order[find_keys(stored.content_keys[order], np.array(self.content_keys, np.uint64))]
+        ids, flaws = np.array(self.ids, object), stored.flaws[positions]
+        is_usable = self._usable(ids, stored[positions])
+        problems = {
+            "damaged": Problem.of(ids[flaws == Flaw.DAMAGED]),
+            "gibberish": Problem.of(ids[flaws == Flaw.GIBBERISH]),
+            "garbled": Problem.of(ids[flaws == Flaw.GARBLED]),
+            "unlabelled": Problem.of(self.unlabelled_ids),
         }
 
-    def _check_choice(self) -> None:
-        there = {_same_category(form) for name in self.spellings for form in (name, display_name(name))}
-        if missing := [name for same, name in self.asked.items() if same not in there]:
-            raise LanmuError(
-                f"--categories: the corpus has no {some(missing)}. Choose from {some(self.spellings, 20)}."
-            )
+        ids, positions = ids[is_usable], positions[is_usable]
+        facts = stored[positions]
+        categories, is_test = self._label_and_split(is_usable, facts.fingerprints)
+        copies = find_copies(facts.fingerprints, categories.labels, is_test)
+        problems["empty"] = Problem.of(ids[copies.is_empty])
+        problems["repeated"] = Problem.of(ids[copies.is_repeat])
+        problems["labelled_two_ways"] = Problem.of(ids[copies.is_labelled_two_ways])
+        problems["also_in_training"] = Problem.of(ids[copies.is_also_in_training])
+
+        shard_starts = running_total([len(shard) for shard in shards])
+        owners = np.searchsorted(shard_starts, positions, "right") - 1
+        used, shard_numbers = np.unique(owners, return_inverse=True)
+        arrays = IndexArrays(
+            content_keys=facts.content_keys,
+            shard_numbers=shard_numbers,
+            rows=positions - shard_starts[owners],
+            labels=categories.labels,
+            fingerprints=facts.fingerprints,
+            lengths=facts.lengths,
+            is_test=is_test,
+            packed_ids=archive.from_strings([name.replace("\0", "") for name in ids]),
+        )
+        return (
+            self._summary(categories, is_test, facts, problems),
+            arrays,
+            [shards[number] for number in used],
+        )
+
+    def _check_some_chosen(self) -> None:
+        self.spellings.check_asked_exist()
         if self.outside and not self.ids:
             self.split.check(np.zeros(0, bool))
         if not self.ids:
-            raise self._error("no documents with a category. Check that this is the corpus.")
-
-    def _categories(self, spelling: np.ndarray) -> tuple[list[str], np.ndarray]:
-        """The categories in order, each under its commonest spelling, and the documents' numbers in it."""
-        written, groups = list(self.spellings), dict[str, list[int]]()
-        uses = Counter(spelling.tolist())
-        for number in sorted(uses, key=lambda number: (-uses[number], written[number])):
-            groups.setdefault(_same_category(written[number]), []).append(number)
-        ordered = sorted(groups.values(), key=lambda group: natural_order(written[group[0]]))
-        labels = np.zeros(len(written), np.int64)
-        for label, group in enumerate(ordered):
-            labels[group] = label
-            if len(group) > 1:
-                self.source.notes.append(f"Taken as one category: {some(written[n] for n in group)}.")
-        if len(ordered) < 2:
-            fix = "Add one to --categories" if self.asked else "Name the folder or table that holds them all"
-            raise self._error(f"one category only ({written[ordered[0][0]]}), and it takes two. {fix}.")
-        if len(ordered) > max(20, 0.8 * len(spelling)):
-            raise self._error(
-                f"{len(ordered)} categories for {plural(len(spelling), 'document')}. {_WRONG_COLUMN}"
+            raise LanmuError(
+                f"{self.settings.corpus_path}: it has no documents with a category. Check that this "
+                "is the corpus."
             )
-        return [written[group[0]] for group in ordered], labels[spelling]
+
+    def _usable(self, ids: np.ndarray, facts: DocumentFacts) -> np.ndarray:
+        """Which documents could be read.
+
+        It is an error if most of the corpus or of its test part could not.
+        """
+        is_test = np.array(self.is_test, bool)
+        check_mostly_words(str(self.settings.corpus_path), facts.flaws[~is_test])
+        check_mostly_words(self.settings.test or str(self.settings.corpus_path), facts.flaws[is_test])
+        is_usable = (facts.flaws != Flaw.DAMAGED) & (facts.flaws != Flaw.GIBBERISH)
+        if not is_usable.any():
+            raise LanmuError(
+                f"{self.settings.corpus_path}: no file, such as {ids[0]}, is valid UTF-8, GBK or "
+                "UTF-16 text. "
+                "Name the encoding, as in --encoding big5 or cp1252."
+            )
+        return is_usable
+
+    def _label_and_split(
+        self, is_usable: np.ndarray, fingerprints: np.ndarray
+    ) -> tuple[Categories, np.ndarray]:
+        is_test = np.array(self.is_test, bool)[is_usable]
+        categories = self.spellings.categories(np.array(self.spelling_numbers)[is_usable], is_test)
+        if self.split.at_random:
+            is_test = hold_out(fingerprints, categories.labels, self.split.share, self.settings.seed)
+        self.split.check(is_test)
+        trained, tested = (np.unique(categories.labels[side]).tolist() for side in (~is_test, is_test))
+        if len(trained) < 2:
+            raise LanmuError(
+                f"{self.settings.corpus_path}: the training documents are all of one category. "
+                "Change the split."
+            )
+        if set(tested).isdisjoint(trained):
+            trained_names, tested_names = (
+                [categories.names[label] for label in side] for side in (trained, tested)
+            )
+            raise no_shared_category(
+                self.settings.test or str(self.settings.corpus_path), trained_names, tested_names
+            )
+        return categories, is_test
+
+    def _summary(
+        self, categories: Categories, is_test: np.ndarray, facts: DocumentFacts, problems: dict[str, Problem]
+    ) -> CorpusSummary:
+        train_sizes, test_sizes = (
+            np.bincount(categories.labels[side], minlength=len(categories.names)).tolist()
+            for side in (~is_test, is_test)
+        )
+        return CorpusSummary(
+            forms=self.source.forms,
+            split=self.split.kind,
+            categories=dict(zip(categories.names, map(CategorySize, train_sizes, test_sizes), strict=True)),
+            notes=self.log.notes
+            + [Note.listing("one_category", spellings) for spellings in categories.merged],
+            tables=self.log.tables,
+            problems=problems,
+            outside=self.outside,
+            pretagged=int(facts.is_pretagged.sum()),
+            web_pages=int(facts.is_web_page.sum()),
+            converted=int(facts.is_converted.sum()),
+        )
 
 
-def oddities(fingerprints: np.ndarray, labels: np.ndarray, tested: np.ndarray) -> dict[str, np.ndarray]:
-    """Which documents are empty, repeat an earlier one, have a copy under another label, or leak."""
-    filled = fingerprints != 0
-    _, firsts, group = np.unique(fingerprints, return_index=True, return_inverse=True)
-    disputed = np.bincount(group, labels != labels[firsts][group]) > 0
-    trained = np.bincount(group, ~tested) > 0
-    return {
-        "empty": ~filled,
-        "repeated": filled & (firsts[group] != np.arange(len(group))),
-        "labelled_two_ways": filled & disputed[group],
-        "also_in_training": filled & tested & trained[group],
-    }
+def no_shared_category(where: str, trained: list[str], tested: list[str]) -> LanmuError:
+    return LanmuError(
+        f"{where}: none of the test categories ({list_names(tested)}) is among the trained ones "
+        f"({list_names(trained)}). Give the categories the same names on both sides."
+    )

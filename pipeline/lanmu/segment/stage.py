@@ -1,143 +1,96 @@
-"""Stage 1: read the corpus, tag what is new, split it, and keep an index of the result."""
+"""Stage 1: read the corpus, tag the documents that are new, split them, and index the result."""
 
 import shutil
-from collections.abc import Callable, Collection, Iterator
-from contextlib import suppress
+from collections.abc import Collection
+from contextlib import closing, suppress
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import compress
-from operator import itemgetter
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-from lanmu.base import archive
-from lanmu.base.files import checksum, digest, stamp
-from lanmu.base.settings import CORPUS_OPTIONS, Settings
+from lanmu.base.archive import Archive, DamagedArchive
+from lanmu.base.digests import digest, stamp
+from lanmu.base.files import discard
+from lanmu.base.messages import OnProgress, Progress
+from lanmu.base.settings import SEGMENT_OPTIONS, Settings
 from lanmu.base.workers import Workers
-from lanmu.corpus import find_corpus, with_test_set
-from lanmu.corpus.document import Reading, in_batches
-from lanmu.segment.indexer import Roll
-from lanmu.segment.store import Documents, content_key, stored_shards, tag_shard
-from lanmu.tagger.user_words import UserWord, read_lines, resolve
+from lanmu.corpus.document import Content, in_batches
+from lanmu.corpus.readers import READERS, CorpusFiles, read_corpus
+from lanmu.corpus.request import Request
+from lanmu.corpus.unpacking import Spool
+from lanmu.segment.index import IndexHeader, SegmentedCorpus
+from lanmu.segment.indexer import CorpusIndexer
+from lanmu.segment.store import Shard, stored_shards, tag_shard
+from lanmu.tagger.documents import Preparation
+from lanmu.tagger.user_words import load_user_words, read_lines
 
-# Raise this when reading, cleaning or tagging changes, so that work folders tag again.
-STORE_VERSION = 1
-Progress = Callable[[int, int | None], None]  # how many are done, and of how many if that is known
+INDEX_FILE = "index.zip"
 
 
-@dataclass
-class Segmented:
-    """The corpus's index: what each document is, and where its tags are stored."""
+@dataclass(frozen=True)
+class Cache:
+    """Where this stage keeps its work, and what may be used again."""
 
-    header: dict[str, Any]
-    arrays: dict[str, np.ndarray]
     folder: Path
-    newly_tagged: int | None = None  # None where the index was up to date
-
-    @property
-    def categories(self) -> list[str]:
-        return self.header["categories"]
-
-    @property
-    def user_words(self) -> tuple[UserWord, ...]:
-        return tuple(UserWord(*entry) for entry in self.header["user_words"])
-
-    @property
-    def tested(self) -> np.ndarray:
-        return self.arrays["tested"]
-
-    @cached_property
-    def ids(self) -> list[str]:
-        return archive.to_strings(self.arrays["ids"])
-
-    @cached_property
-    def test_ids(self) -> list[str]:
-        return list(compress(self.ids, self.tested.tolist()))
-
-    @cached_property
-    def documents(self) -> Documents:
-        shards = [self.folder / name for name in self.header["shards"]]
-        columns = ("shard", "row", "labels", "fingerprints", "lengths")
-        return Documents(shards, *(self.arrays[name] for name in columns))
-
-    @cached_property
-    def train(self) -> Documents:
-        return self.documents[~self.tested]
-
-    @cached_property
-    def test(self) -> Documents:
-        return self.documents[self.tested]
-
-    def sizes(self, documents: Documents) -> list[int]:
-        return np.bincount(documents.labels, minlength=len(self.categories)).tolist()
-
-    @cached_property
-    def training_digest(self) -> str:
-        """Changes whenever the training documents, their labels or their tags do."""
-        columns = (self.arrays[name][~self.tested].tobytes() for name in ("sources", "labels"))
-        return digest(self.folder.name, self.categories, [checksum(column) for column in columns])
-
-    @cached_property
-    def test_digest(self) -> str:
-        """Changes whenever the test documents or their categories do."""
-        names = np.array([int(digest(name), 16) for name in self.categories], np.uint64)
-        return checksum((self.arrays["sources"][self.tested] ^ names[self.test.labels]).tobytes())
+    code: str  # a digest of the stage's code
+    reuses: bool = True  # False for --force
+    saves_index: bool = True  # False for a preview under other options
 
 
-def segment(
-    settings: Settings, cache: Path, skip: Collection[str], workers: Workers, progress: Progress
-) -> Segmented:
-    reading = Reading(**settings.only("encoding", "separator", "text_column", "label_column"))
-    source = find_corpus(settings.corpus_path, reading, skip)
-    if settings.test:
-        source = with_test_set(
-            source, find_corpus(Path(settings.test), reading, skip), Path(settings.test).name
-        )
+def segment_corpus(
+    settings: Settings, cache: Cache, own_paths: Collection[Path], workers: Workers, on_progress: OnProgress
+) -> SegmentedCorpus:
+    """`own_paths` are lanmu's own files, such as the stop list, which may lie inside the corpus."""
+    files = CorpusFiles.find(settings, own_paths)
     user_lines = read_lines(Path(settings.user_dict)) if settings.user_dict else []
-    folder = cache / f"tagged-{digest(STORE_VERSION, settings.encoding, user_lines)}"
-    inputs = digest(folder.name, settings.only(*CORPUS_OPTIONS), source.notes, stamp(source.files))
+    tagging = digest(cache.code, settings.encoding, settings.traditional, user_lines)
+    shard_folder = cache.folder / f"tagged-{tagging}"
+    # The files are stamped before they are read, so that an edit during the run is seen next time.
+    inputs = digest(tagging, settings.only(*SEGMENT_OPTIONS), stamp(files.paths()))
+    if cache.reuses and (corpus := _current_index(cache.folder / INDEX_FILE, inputs, shard_folder)):
+        return corpus
 
-    index = archive.Archive(cache / "index.zip")
-    with suppress(FileNotFoundError, archive.DamagedArchive):
-        header = index.header()
-        if header["inputs"] == inputs and header["sizes"] == _sizes(folder, header["shards"]):
-            return Segmented(header, {name: index[name] for name in header["arrays"]}, folder)
+    simplifies = settings.traditional == "convert"
+    preparation = Preparation(load_user_words(user_lines, simplify=simplifies), simplifies)
+    shard_folder.mkdir(parents=True, exist_ok=True)
+    shards = stored_shards(shard_folder) if cache.reuses else []
+    with closing(Spool(cache.folder)) as spool:
+        request = Request(READERS, settings, spool)
+        indexer = CorpusIndexer(settings, read_corpus(files, request), request.log)
+        known_keys = {key for shard in shards for key in shard.facts.content_keys.tolist()}
+        batches = in_batches(indexer.new_contents(known_keys), Content.size)
+        tagged = 0
+        for shard in workers.map(tag_shard, batches, shard_folder, settings.encoding, preparation):
+            shards.append(shard)
+            tagged += len(shard)
+            on_progress(Progress("tagging", tagged, indexer.expected_new()))
 
-    folder.mkdir(parents=True, exist_ok=True)
-    user_words, shards = resolve(user_lines), stored_shards(folder)
-    known = {key for shard in shards for key in shard.sources.tolist()}
-    roll, newly_tagged, old = Roll(settings, source), 0, len(known)
-
-    def new_contents() -> Iterator[tuple[str, str | bytes]]:
-        for document in roll.wanted():
-            content = document.content()
-            key = content_key(content)
-            roll.sources.append(key)
-            if key not in known:
-                known.add(key)
-                yield document.id, content
-
-    batches = in_batches(new_contents(), itemgetter(1))
-    for shard in workers.map(tag_shard, batches, folder, settings.encoding, user_words):
-        shards.append(shard)
-        newly_tagged += len(shard.sources)
-        progress(newly_tagged, roll.expected(len(known) - old))
-    header, arrays = roll.index(shards)
-    sizes = _sizes(folder, header["shards"])
-    header |= {"inputs": inputs, "user_words": user_words, "arrays": list(arrays), "sizes": sizes}
-    archive.save(index.path, header, arrays)
-    _remove_unused(folder, header["shards"])
-    return Segmented(header, arrays, folder, newly_tagged)
+    summary, arrays, shards = indexer.build(shards)
+    log, sizes = request.log, _sizes(shard_folder, [shard.name for shard in shards])
+    inputs = digest(inputs, stamp(log.other_files))
+    header = IndexHeader(summary, preparation, log.text_columns, sizes, log.other_files, inputs)
+    corpus = SegmentedCorpus(header, arrays, shard_folder, tagged)
+    if cache.saves_index:
+        corpus.save(cache.folder / INDEX_FILE)
+        _remove_unused(shard_folder, shards)
+    return corpus
 
 
-def _sizes(folder: Path, names: list[str]) -> list[int]:
-    return [(folder / name).stat().st_size for name in names]
+def _current_index(path: Path, inputs: str, shard_folder: Path) -> SegmentedCorpus | None:
+    """The stored index, if it was made from these inputs and its shards are whole."""
+    with suppress(FileNotFoundError, DamagedArchive):
+        stored = Archive(path)
+        header = stored.header(IndexHeader)
+        is_current = header.inputs == digest(inputs, stamp(header.other_files))
+        if is_current and header.shard_sizes == _sizes(shard_folder, list(header.shard_sizes)):
+            return SegmentedCorpus.load(stored, header, shard_folder)
+    return None
 
 
-def _remove_unused(folder: Path, used: list[str]) -> None:
+def _sizes(folder: Path, names: list[str]) -> dict[str, int]:
+    return {name: (folder / name).stat().st_size for name in names}
+
+
+def _remove_unused(folder: Path, used: list[Shard]) -> None:
     for other in set(folder.parent.glob("tagged-*")) - {folder}:
-        shutil.rmtree(other)
-    for path in set(folder.iterdir()) - {folder / name for name in used}:
-        path.unlink()
+        shutil.rmtree(other, ignore_errors=True)
+    for path in set(folder.iterdir()) - {folder / shard.name for shard in used}:
+        discard(path)

@@ -1,127 +1,145 @@
 """Tagged documents, stored in shards and found again by their content."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import xxhash
 
 from lanmu.base.archive import DamagedArchive
-from lanmu.base.decoding import decode
-from lanmu.base.files import checksum
-from lanmu.corpus.document import check_length
-from lanmu.tagger.batch import Tagged
-from lanmu.tagger.user_words import UserWord
+from lanmu.base.digests import checksum
+from lanmu.base.files import discard
+from lanmu.corpus.document import Content
+from lanmu.tagger.batch import TaggedBatch
+from lanmu.tagger.documents import Preparation, tag_contents
 
 
-class Piece(NamedTuple):
-    """Some documents of one shard: the unit of work for a thread or a Dask worker."""
+@dataclass(frozen=True)
+class ShardSlice:
+    """Some documents of one shard. This is the unit of work for a thread or a Dask worker."""
 
-    shard: Path | Tagged
-    rows: np.ndarray
-    places: np.ndarray  # where they stand in the `Documents` that this came from
+    shard: Path | TaggedBatch
+    rows: np.ndarray  # in the shard
+    positions: np.ndarray  # in the `DocumentSet` that they came from
     labels: np.ndarray
+    weights: np.ndarray | None
 
-    def open(self) -> Tagged:
-        return self.shard if isinstance(self.shard, Tagged) else Tagged.open(self.shard)
+    def open(self) -> TaggedBatch:
+        return self.shard if isinstance(self.shard, TaggedBatch) else TaggedBatch.open(self.shard)
 
 
-@dataclass
-class Documents:
+@dataclass(frozen=True)
+class DocumentSet:
     """A list of stored documents. It holds a few numbers for each, and no text."""
 
-    shards: list[Path] | list[Tagged]
-    shard: np.ndarray
-    row: np.ndarray
-    labels: np.ndarray
+    shards: list[Path] | list[TaggedBatch]
+    shard_numbers: np.ndarray
+    rows: np.ndarray
+    labels: np.ndarray  # each document's index in the list of categories
     fingerprints: np.ndarray
     lengths: np.ndarray  # in characters, without white space
+    weights: np.ndarray | None = None  # how many documents each counts as
 
     @classmethod
-    def in_memory(cls, shards: list[Tagged], labels: np.ndarray) -> "Documents":
-        shard = np.repeat(np.arange(len(shards)), [len(tagged) for tagged in shards])
-        row = np.concatenate([np.arange(len(tagged)) for tagged in shards])
-        columns = (
-            np.concatenate([tagged[name] for tagged in shards]) for name in ("fingerprints", "lengths")
+    def in_memory(cls, batches: list[TaggedBatch]) -> "DocumentSet":
+        """Every document of these batches. They all have the label 0 until the caller gives them others."""
+        return cls(
+            shards=batches,
+            shard_numbers=np.repeat(np.arange(len(batches)), [len(batch) for batch in batches]),
+            rows=np.concatenate([np.arange(len(batch)) for batch in batches]),
+            labels=np.zeros(sum(map(len, batches)), np.int64),
+            fingerprints=np.concatenate([batch.fingerprints for batch in batches]),
+            lengths=np.concatenate([batch.lengths for batch in batches]),
         )
-        return cls(shards, shard, row, labels, *columns)
 
     def __len__(self) -> int:
-        return len(self.row)
+        return len(self.rows)
 
-    def __getitem__(self, chosen: np.ndarray) -> "Documents":
-        columns = (self.shard, self.row, self.labels, self.fingerprints, self.lengths)
-        return Documents(self.shards, *(column[chosen] for column in columns))
+    def __getitem__(self, chosen: np.ndarray) -> "DocumentSet":
+        return DocumentSet(
+            self.shards,
+            self.shard_numbers[chosen],
+            self.rows[chosen],
+            self.labels[chosen],
+            self.fingerprints[chosen],
+            self.lengths[chosen],
+            None if self.weights is None else self.weights[chosen],
+        )
 
-    def pieces(self) -> Iterator[Piece]:
-        order = np.lexsort((self.row, self.shard))
-        for places in np.split(order, np.flatnonzero(np.diff(self.shard[order])) + 1):
-            if len(places):
-                yield Piece(self.shards[self.shard[places[0]]], self.row[places], places, self.labels[places])
+    def slices(self) -> Iterator[ShardSlice]:
+        """The documents, shard by shard."""
+        order = np.lexsort((self.rows, self.shard_numbers))
+        shard_starts = np.flatnonzero(np.diff(self.shard_numbers[order])) + 1
+        for positions in np.split(order, shard_starts) if len(self) else []:
+            own = self[positions]
+            yield ShardSlice(self.shards[own.shard_numbers[0]], own.rows, positions, own.labels, own.weights)
 
 
-def content_key(content: str | bytes) -> int:
-    if isinstance(content, str):
-        return xxhash.xxh3_64_intdigest(content.encode("utf-16-le", "surrogatepass"), seed=1)
-    return xxhash.xxh3_64_intdigest(content)
+def content_key(body: str | bytes) -> int:
+    if isinstance(body, str):
+        return xxhash.xxh3_64_intdigest(body.encode("utf-16-le", "surrogatepass"), seed=1)
+    return xxhash.xxh3_64_intdigest(body)
 
 
-class Shard(NamedTuple):
-    """What the index needs to know of a shard's rows."""
+@dataclass(frozen=True)
+class DocumentFacts:
+    """What the index needs to know of stored documents. `TaggedBatch` describes the arrays."""
 
-    name: str
-    sources: np.ndarray  # content keys
+    content_keys: np.ndarray
     fingerprints: np.ndarray
     lengths: np.ndarray
-    damaged: np.ndarray  # could not be decoded, so stored as empty
-    garbled: np.ndarray  # had bytes that --encoding replaced
-    given: np.ndarray
+    flaws: np.ndarray
+    is_pretagged: np.ndarray
+    is_web_page: np.ndarray
+    is_converted: np.ndarray
 
     @classmethod
-    def of(cls, name: str, tagged: Tagged) -> "Shard":
-        return cls(name, *(tagged[part] for part in cls._fields[1:]))
+    def of(cls, batch: TaggedBatch) -> "DocumentFacts":
+        return cls(
+            batch.content_keys,
+            batch.fingerprints,
+            batch.lengths,
+            batch.flaws,
+            batch.is_pretagged,
+            batch.is_web_page,
+            np.diff(batch.original_starts) > 0,
+        )
+
+    @classmethod
+    def join(cls, parts: "list[DocumentFacts]") -> "DocumentFacts":
+        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
+
+    def __getitem__(self, chosen: np.ndarray) -> "DocumentFacts":
+        return DocumentFacts(*(getattr(self, field.name)[chosen] for field in fields(self)))
 
 
-def tag_contents(
-    contents: list[tuple[str, str | bytes]], encoding: str | None, user_words: tuple[UserWord, ...]
-) -> Tagged:
-    """Decode and tag (id, content) pairs. A damaged file becomes an empty document, and is marked."""
-    from lanmu.tagger.tagger import tagger
+@dataclass(frozen=True)
+class Shard:
+    name: str
+    facts: DocumentFacts
 
-    texts = [content if isinstance(content, str) else decode(content, encoding) for _, content in contents]
-    for (name, _), text in zip(contents, texts, strict=True):
-        check_length(name, text or "")
-    tagged = tagger(user_words).documents([text or "" for text in texts])
-    tagged.arrays["damaged"] = np.array([text is None for text in texts], bool)
-    tagged.arrays["garbled"] = np.array(
-        [bool(encoding and text and "\ufffd" in text) for text in texts], bool
-    )
-    return tagged
+    def __len__(self) -> int:
+        return len(self.facts.lengths)
 
 
-def tag_shard(
-    contents: list[tuple[str, str | bytes]],
-    folder: Path,
-    encoding: str | None,
-    user_words: tuple[UserWord, ...],
-) -> Shard:
+def tag_shard(contents: list[Content], folder: Path, encoding: str | None, preparation: Preparation) -> Shard:
+    """Tag these documents, and store them as one file in `folder`."""
     if not folder.is_dir():  # A worker on another file system would write where nobody reads.
         raise FileNotFoundError(2, "No such folder", str(folder))
-    tagged = tag_contents(contents, encoding, user_words)
-    tagged.arrays["sources"] = np.array([content_key(content) for _, content in contents], np.uint64)
-    name = f"{checksum(tagged['sources'].tobytes())[:16]}.zip"
-    tagged.save(folder / name)
-    return Shard.of(name, tagged)
+    batch = tag_contents(contents, encoding, preparation)
+    batch.content_keys[:] = np.array([content_key(content.body) for content in contents], np.uint64)
+    name = f"{checksum(batch.content_keys.tobytes())[:16]}.zip"
+    batch.save(folder / name)
+    return Shard(name, DocumentFacts.of(batch))
 
 
 def stored_shards(folder: Path) -> list[Shard]:
-    """The whole shards in `folder`, those of an interrupted run too."""
+    """The whole shards in `folder`, including those of a run that was interrupted."""
     shards = []
     for path in sorted(folder.glob("*.zip")):
         try:
-            shards.append(Shard.of(path.name, Tagged.open(path)))
+            shards.append(Shard(path.name, DocumentFacts.of(TaggedBatch.open(path))))
         except DamagedArchive:
-            path.unlink()
+            discard(path)
     return shards

@@ -1,105 +1,129 @@
 """A batch of tagged documents, in memory or on disk."""
 
-from collections.abc import Sequence
-from fnmatch import fnmatchcase
+from dataclasses import dataclass, fields, replace
+from enum import IntEnum
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
 from lanmu.base import archive
-from lanmu.base.text import Strings, spans
+from lanmu.base.strings import Strings, running_total, spans
 
+T = TypeVar("T")
 EDGE_TOKENS = 12
-_NARROWED = {"tokens", "letters", "term_tags", "data", "indices"}
+_SMALL_NUMBERS = ("tokens", "letters", "term_tags", "count_values", "count_terms", "original_letters")
 
 
-class Tagged:
-    """A *term* is one spelling with one tag, and is numbered within its batch. The arrays are:
+class Flaw(IntEnum):
+    """What was wrong with a document's bytes or text."""
 
-    tokens, token_starts    each document's terms in order; end to end they spell its cleaned text
-    letters, letter_starts  each term's spelling
-    term_tags               each term's place in `tags`
-    keys                    each term's word key, with letter case folded; 0 for white space
-    data, indices, indptr   documents × terms counts, in CSR form
-    fingerprints            each document's key, blind to white space and case; 0 if it is empty
-    lengths                 each document's number of characters, without white space
-    given                   whether the document came tagged
+    NONE = 0
+    DAMAGED = 1  # It could not be decoded, and is stored as empty.
+    GIBBERISH = 2  # It is hardly made of words, and is stored as empty.
+    GARBLED = 3  # It had bytes that --encoding replaced.
 
-    The store adds `sources`, `damaged` and `garbled`: see `store.Shard`.
+
+@dataclass(eq=False, repr=False)
+class TaggedBatch:
+    """A *term* is one spelling with one tag, and is numbered within its batch. A *token* is one use of it.
+
+    For the documents "他买书" and "书", the terms are 他/r, 买/v and 书/n. Then `tokens` is [0, 1, 2, 2], and
+    `token_starts` is [0, 3, 4]. Every array named `..._starts` divides the one before it in this way.
     """
 
-    def __init__(self, arrays: dict[str, np.ndarray], tags: list[str], file: archive.Archive | None = None):
-        self.arrays, self.tags, self._file = arrays, tags, file
+    tags: list[str]
+    # For each term:
+    letters: np.ndarray  # its spelling, as code points
+    letter_starts: np.ndarray
+    term_tags: np.ndarray  # its index in `tags`
+    keys: np.ndarray  # its word's key, with letter case folded, or 0 for white space
+    # For each document:
+    tokens: np.ndarray  # its terms in order, which spell its cleaned text
+    token_starts: np.ndarray
+    count_terms: np.ndarray  # its different terms
+    count_values: np.ndarray  # how often it uses each of them
+    count_starts: np.ndarray
+    original_letters: np.ndarray  # its text before conversion, if it was in Traditional Chinese
+    original_starts: np.ndarray
+    fingerprints: np.ndarray  # its text's key, blind to white space and case, or 0 if it is empty
+    lengths: np.ndarray  # its number of characters, without white space
+    is_pretagged: np.ndarray
+    is_web_page: np.ndarray
+    flaws: np.ndarray  # a `Flaw`
+    content_keys: np.ndarray  # the key of its bytes or raw text, by which the store finds it again
 
-    @classmethod
-    def open(cls, path: Path) -> "Tagged":
-        file = archive.Archive(path)
-        return cls({}, file.header()["tags"], file)
+    @staticmethod
+    def open(path: Path) -> "TaggedBatch":
+        return _StoredBatch(archive.Archive(path))
 
-    def compact(self) -> "Tagged":
-        """A copy for keeping: without the kernels' spare room, and with the narrowest integers."""
-        arrays = {
-            name: array.astype(np.min_scalar_type(array.max(initial=0)) if name in _NARROWED else array.dtype)
-            for name, array in self.arrays.items()
-        }
-        return Tagged(arrays, self.tags)
+    def compact(self) -> "TaggedBatch":
+        """A copy for keeping, without the kernels' spare room and with the narrowest integers."""
+        arrays: dict[str, Any] = self.arrays()
+        for name, array in arrays.items():
+            is_small = name in _SMALL_NUMBERS
+            arrays[name] = array.astype(np.min_scalar_type(array.max(initial=0)) if is_small else array.dtype)
+        return replace(self, **arrays)
 
     def save(self, path: Path) -> None:
-        archive.save(path, {"tags": self.tags}, self.compact().arrays)
+        archive.save(path, self.tags, self.compact().arrays())
 
-    def __getitem__(self, name: str) -> np.ndarray:
-        if name not in self.arrays and self._file:
-            self.arrays[name] = self._file[name]
-        return self.arrays[name]
+    def arrays(self) -> dict[str, np.ndarray]:
+        return {field.name: getattr(self, field.name) for field in fields(self) if field.name != "tags"}
 
     def __len__(self) -> int:
-        return len(self["indptr"]) - 1
+        return len(self.count_starts) - 1
 
     @property
     def terms(self) -> Strings:
-        return Strings(self["letters"], self["letter_starts"])
+        return Strings(self.letters, self.letter_starts)
 
     def words(self, terms: np.ndarray) -> list[str]:
         """These terms as the dictionary spells them."""
         return self.terms.take(terms).folded().tolist()
 
-    def matching(self, pos: Sequence[str]) -> np.ndarray:
-        """Which terms are words with a tag that one of the patterns matches."""
-        wanted = np.array([tag_matches(tag, pos) for tag in self.tags], bool)
-        return wanted[self["term_tags"]] & (self["keys"] != 0)
+    def tokens_of(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """These documents' tokens end to end, and where each document's start."""
+        positions, starts = spans(self.token_starts[rows], self.token_starts[rows + 1])
+        return self.tokens[positions].astype(np.intp), starts
 
-    def tokens(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """These documents' terms end to end, and where each document's start."""
-        places, starts = spans(self["token_starts"][rows], self["token_starts"][rows + 1])
-        return self["tokens"][places].astype(np.intp), starts
-
-    def edges(self, rows: np.ndarray) -> np.ndarray:
+    def edge_tokens(self, rows: np.ndarray) -> np.ndarray:
         """The first and last few tokens of those documents that are long enough to have a middle."""
-        begins, ends = self["token_starts"][rows], self["token_starts"][rows + 1]
-        long = ends - begins >= 5 * EDGE_TOKENS
-        firsts = np.concatenate([begins[long], ends[long] - EDGE_TOKENS])
-        return self["tokens"][(firsts[:, None] + np.arange(EDGE_TOKENS)).ravel()]
+        begins, ends = self.token_starts[rows], self.token_starts[rows + 1]
+        is_long = ends - begins >= 5 * EDGE_TOKENS
+        firsts = np.concatenate([begins[is_long], ends[is_long] - EDGE_TOKENS])
+        return self.tokens[(firsts[:, None] + np.arange(EDGE_TOKENS)).ravel()]
 
-    def counts(self, rows: np.ndarray) -> Any:
-        """These documents × all terms."""
-        from scipy import sparse
+    def term_counts(self, rows: np.ndarray) -> Any:
+        """A sparse matrix of these documents × all terms."""
+        from lanmu.base.matrices import SparseRows  # `lanmu tag` does not wait for scipy.
 
-        parts = (self[name].astype(np.int32, copy=False) for name in ("data", "indices", "indptr"))
-        matrix = sparse.csr_array(tuple(parts), shape=(len(self), len(self["keys"])))
+        arrays = (self.count_values, self.count_terms, self.count_starts)
+        matrix = SparseRows(*(array.astype(np.int32, copy=False) for array in arrays)).to_matrix(
+            len(self.keys)
+        )
         return matrix if np.array_equal(rows, np.arange(len(self))) else matrix[rows]
 
+    def as_written(self, row: int, positions: np.ndarray) -> list[str]:
+        """The tokens at these positions in one document, in the user's own script."""
+        tokens = self.tokens[self.token_starts[row] : self.token_starts[row + 1]].astype(np.intp)
+        original = self.original_letters[self.original_starts[row] : self.original_starts[row + 1]]
+        if not len(original) or self.is_pretagged[row]:
+            return self.terms.take(tokens[positions]).tolist()
+        token_lengths = self.letter_starts[tokens + 1] - self.letter_starts[tokens]
+        return Strings(original, running_total(token_lengths)).take(positions).tolist()
+
     def term_pairs(self) -> list[tuple[str, str]]:
-        return list(
-            zip(self.terms.tolist(), map(self.tags.__getitem__, self["term_tags"].tolist()), strict=True)
-        )
+        """Each term as (word, tag)."""
+        tags = [self.tags[tag] for tag in self.term_tags.tolist()]
+        return list(zip(self.terms.tolist(), tags, strict=True))
 
     def pairs(self) -> list[list[tuple[str, str]]]:
         """Each document's (word, tag) pairs."""
         return self.spelled(self.term_pairs(), np.arange(len(self)))
 
-    def lines(self, rows: np.ndarray) -> list[str]:
+    def tagged_texts(self, rows: np.ndarray) -> list[str]:
         """These documents as `word/pos` text. Line breaks stay, and other white space goes."""
         forms = [
             f"{word}/{tag} " if not word.isspace() else "\n" * word.endswith("\n")
@@ -107,12 +131,23 @@ class Tagged:
         ]
         return ["".join(parts).replace(" \n", "\n").rstrip(" ") for parts in self.spelled(forms, rows)]
 
-    def spelled(self, forms: list[Any], rows: np.ndarray) -> list[list[Any]]:
+    def spelled(self, forms: list[T], rows: np.ndarray) -> list[list[T]]:
         """These documents, with forms[term] in place of each token."""
-        tokens, starts = self.tokens(rows)
+        tokens, starts = self.tokens_of(rows)
         stream = np.fromiter(forms, object, len(forms))[tokens].tolist()
         return [stream[start:end] for start, end in pairwise(starts.tolist())]
 
 
-def tag_matches(tag: str, pos: Sequence[str]) -> bool:
-    return any(pattern == "all" or fnmatchcase(tag, pattern) for pattern in pos)
+class _StoredBatch(TaggedBatch):
+    """Reads each array from its file on first use. Most tasks need only a few of them."""
+
+    def __init__(self, file: archive.Archive) -> None:
+        self.file, self.tags = file, file.header(list[str])
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> np.ndarray:
+            if name not in self.__dataclass_fields__:
+                raise AttributeError(name)
+            setattr(self, name, self.file[name])
+            return getattr(self, name)

@@ -8,7 +8,7 @@ import shutil
 import sys
 import tempfile
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
@@ -20,10 +20,12 @@ import numpy as np
 from filelock import FileLock
 
 from lanmu.base import archive
-from lanmu.base.files import checksum, digest, read_json, write_json
+from lanmu.base.digests import checksum, digest
+from lanmu.base.files import read_json, write_json
 from lanmu.tagger import tables
 
 T = TypeVar("T")
+Tables = dict[str, np.ndarray]
 log = logging.getLogger("lanmu")
 
 
@@ -53,20 +55,26 @@ def folder() -> Path:
     return path
 
 
-def _contents(files: list[Path]) -> str:
-    return digest([checksum(file.read_bytes()) for file in sorted(files)])
+def _contents(files: Iterable[str | Path]) -> str:
+    return digest([checksum(Path(file).read_bytes()) for file in sorted(map(str, files))])
+
+
+def cached_tables(name: str, sources: list[str | Path], build: Callable[[], Tables]) -> Tables:
+    """The arrays that `build` makes. They are built again when one of the files `sources` changes."""
+    path = folder() / f"{name}-{_contents(sources)}.zip"
+    with suppress(FileNotFoundError, archive.DamagedArchive):
+        stored = archive.Archive(path)
+        return {array: stored[array] for array in stored.header(list[str])}
+    arrays = build()
+    with suppress(PermissionError):  # On Windows, another process has built them too and is reading them.
+        archive.save(path, list(arrays), arrays)
+    return arrays
 
 
 @once
-def jieba_tables() -> tuple[dict, dict[str, np.ndarray]]:
-    path = folder() / f"tables-{_contents([tables.jieba_folder() / 'dict.txt', Path(tables.__file__)])}.zip"
-    with suppress(FileNotFoundError, archive.DamagedArchive):
-        stored = archive.Archive(path)
-        header = stored.header()
-        return header, {name: stored[name] for name in header["arrays"]}
-    header, arrays = tables.build()
-    archive.save(path, {**header, "arrays": list(arrays)}, arrays)
-    return header, arrays
+def jieba_tables() -> tables.JiebaTables:
+    sources: list[str | Path] = [tables.jieba_folder() / "dict.txt", tables.__file__]
+    return tables.JiebaTables.from_arrays(cached_tables("tables", sources, tables.build_arrays))
 
 
 @once
@@ -80,20 +88,22 @@ def load_kernels() -> ModuleType:
 
     here = Path(__file__).parent
     sources = _contents(
-        [here / "tables.py", here.parent / "base" / "text.py", *(here / "kernels").glob("*.py")]
+        [here / "tables.py", here.parent / "base" / "strings.py", *(here / "kernels").glob("*.py")]
     )
-    place = folder() / f"kernels-{digest(sources, here, numba.__version__, sys.version, platform.machine())}"
-    receipt = place / "receipt.json"
-    with FileLock(place.with_suffix(".lock")):
-        before = _contents(list(place.rglob("*.nb?")))
-        if read_json(receipt) != before:
+    compiled = (
+        folder() / f"kernels-{digest(sources, here, numba.__version__, sys.version, platform.machine())}"
+    )
+    receipt = compiled / "receipt.json"
+    with FileLock(compiled.with_suffix(".lock")):
+        before = _contents(compiled.rglob("*.nb?"))
+        if read_json(receipt, str) != before:
             log.warning("Compiling the tagger for this machine. This happens once and takes about 10 s.")
-            shutil.rmtree(place, ignore_errors=True)
-        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(place)
+            shutil.rmtree(compiled, ignore_errors=True)
+        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(compiled)
         try:
             module = import_module("lanmu.tagger.kernels")
         finally:
             numba.config.CACHE_DIR = usual
-        if (after := _contents(list(place.rglob("*.nb?")))) != before:
+        if (after := _contents(compiled.rglob("*.nb?"))) != before:
             write_json(receipt, after)
     return module

@@ -2,6 +2,7 @@
 
 import warnings
 from collections import defaultdict
+from dataclasses import dataclass
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,16 +11,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lanmu.base.text import Strings, running_total
+from lanmu.base import archive
+from lanmu.base.strings import Strings, running_total
 
 FIRST_HAN, LAST_HAN = 0x4E00, 0x9FD5
 STATES = 256
 MISSING_EMISSION = -3.14e100
-# The tags that the kernel gives by rule. GIVEN marks a `word/tag` token of text that came tagged.
+# The tags that the kernel gives by rule. PRETAGGED marks a `word/tag` token of text that came tagged.
 FIXED_TAGS = ["x", "m", "eng", ""]
-OTHER, NUMBER, ENG, GIVEN = range(4)
+OTHER, NUMBER, ENG, PRETAGGED = range(4)
 
 
+# numba takes named tuples, but not dataclasses.
 class Lexicon(NamedTuple):
     trie: np.ndarray
     edges: np.ndarray
@@ -40,6 +43,27 @@ class Hmm(NamedTuple):
     tags: np.ndarray  # a state's low six bits -> tag number
 
 
+@dataclass(frozen=True)
+class JiebaTables:
+    tags: list[str]
+    words: Strings
+    entries: np.ndarray  # for each word, 256 · (1 + its index in `frequencies`) + its index in `tags`
+    frequencies: np.ndarray  # the different frequencies
+    total: int  # of all words' frequencies
+    hmm: Hmm
+
+    @classmethod
+    def from_arrays(cls, arrays: dict[str, np.ndarray]) -> "JiebaTables":
+        return cls(
+            tags=archive.to_strings(arrays["tag_names"]),
+            words=Strings(arrays["codes"], arrays["starts"]),
+            entries=arrays["entries"],
+            frequencies=arrays["frequencies"],
+            total=int(arrays["total"]),
+            hmm=Hmm(*(arrays[name] for name in Hmm._fields)),
+        )
+
+
 def jieba_folder() -> Path:
     spec = find_spec("jieba")
     assert spec and spec.origin
@@ -52,8 +76,8 @@ def import_jieba(module: str = "jieba") -> ModuleType:
         return import_module(module)
 
 
-def build() -> tuple[dict, dict[str, np.ndarray]]:
-    """A header and arrays, ready for the cache."""
+def build_arrays() -> dict[str, np.ndarray]:
+    """The arrays of `JiebaTables`, ready for the cache."""
     lines = [line.split() for line in (jieba_folder() / "dict.txt").read_text("utf-8").splitlines()]
     entries = {word: (int(frequency), tag) for word, frequency, tag in lines}
     # Common words go first, which keeps them close in memory and first in their hash chains.
@@ -63,13 +87,16 @@ def build() -> tuple[dict, dict[str, np.ndarray]]:
         ({tag for _, tag in entries.values()} | {tag for _, tag in posseg.trans_P}) - set(FIXED_TAGS)
     )
     numbers = {tag: number for number, tag in enumerate(tags)}
-    frequencies, places = np.unique([entries[word][0] for word in words], return_inverse=True)
-    # jieba's total counts a word that is listed twice both times.
-    header = {"tags": tags, "total": sum(int(frequency) for _, frequency, _ in lines)}
-    return header, {
-        **Strings.of(words)._asdict(),
+    frequencies, ranks = np.unique([entries[word][0] for word in words], return_inverse=True)
+    spellings = Strings.of(words)
+    return {
+        "tag_names": archive.from_strings(tags),
+        "codes": spellings.codes,
+        "starts": spellings.starts,
+        "entries": ((ranks + 1) * 256 + [numbers[entries[word][1]] for word in words]).astype(np.int32),
         "frequencies": frequencies,
-        "words": ((places + 1) * 256 + [numbers[entries[word][1]] for word in words]).astype(np.int32),
+        # jieba's total counts a word that is listed twice both times.
+        "total": np.array(sum(int(frequency) for _, frequency, _ in lines)),
         **_hmm(posseg, numbers)._asdict(),
     }
 

@@ -1,25 +1,22 @@
 """Words and parts of speech, exactly as `jieba.posseg.cut` gives them."""
 
 import math
-import os
 import re
 import threading
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from pathlib import Path
 
 import numpy as np
 
 from lanmu.base.errors import LanmuError
-from lanmu.base.text import Strings, clean, key_powers
-from lanmu.tagger import pretagged as given
-from lanmu.tagger.batch import Tagged
+from lanmu.base.strings import Strings, key_powers
+from lanmu.tagger.batch import TaggedBatch
 from lanmu.tagger.prepared import jieba_tables, load_kernels
-from lanmu.tagger.tables import GIVEN, Hmm, Lexicon
-from lanmu.tagger.user_words import UserWord, read_lines, resolve
+from lanmu.tagger.pretagged import split_token
+from lanmu.tagger.tables import PRETAGGED, Lexicon
+from lanmu.tagger.user_words import UserDictionary, UserWord, load_user_words
 
-UserDictionary = str | os.PathLike[str] | Sequence[str] | None  # a file, or its lines
-MOST_TAGS = 256
+MAX_TAGS = 256
 _ALL_HAN = re.compile("[\u4e00-\u9fd5]+")
 _MEMO_SLOTS = 1 << 19
 _NO_LOOSE_WORDS = np.zeros((0, 2), np.int32)
@@ -28,93 +25,115 @@ _this_thread = threading.local()
 
 
 class Tagger:
-    """Safe to share between threads. Get one from `tagger()`."""
+    """Safe to share between threads. Get one from `get_tagger()`."""
 
     def __init__(self, user_words: tuple[UserWord, ...]) -> None:
-        self.kernels = load_kernels()
-        header, arrays = jieba_tables()
-        self.hmm = Hmm(*(arrays[name] for name in Hmm._fields))
-        self.tags = list(dict.fromkeys([*header["tags"], *(entry.tag for entry in user_words)]))
-        if len(self.tags) > MOST_TAGS:
+        self.kernels, self.tables = load_kernels(), jieba_tables()
+        self.tags = list(dict.fromkeys([*self.tables.tags, *(entry.tag for entry in user_words)]))
+        if len(self.tags) > MAX_TAGS:
             raise LanmuError(
-                f"The user dictionary has more than {MOST_TAGS - len(header['tags'])} tags of its own. "
+                f"The user dictionary has more than {MAX_TAGS - len(self.tables.tags)} tags of its own. "
                 "Write each line as: word frequency tag."
             )
-        frequencies = [0, *arrays["frequencies"].tolist()]
-        own = {
-            entry.word: 256 * place + self.tags.index(entry.tag)
-            for place, entry in enumerate(user_words, len(frequencies))
+        # The user's words are numbered after jieba's, in the form of `JiebaTables.entries`.
+        first_index = 1 + len(self.tables.frequencies)
+        entries = {
+            word: 256 * index + self.tags.index(tag)
+            for index, (word, _, tag) in enumerate(user_words, first_index)
         }
-        frequencies += [*(entry.frequency for entry in user_words), 1]
-        total = header["total"] + sum(entry.frequency for entry in user_words)
-        # math.log, as in jieba: numpy's may differ in the last bit and break a tie the other way.
-        weights = np.array([math.log(n) - math.log(total) if n else -math.inf for n in frequencies])
-        added = Strings.of(list(own))
+        self.lexicon = self._build_lexicon(user_words, entries)
+        self.loose_trie = self._build_loose_trie(user_words, entries)
+
+    def _build_lexicon(self, user_words: tuple[UserWord, ...], entries: dict[str, int]) -> Lexicon:
+        tables, added = self.tables, Strings.of(list(entries))
         trie, edges = self.kernels.build_trie(
-            np.concatenate([arrays["codes"], added.codes]),
-            np.concatenate([arrays["starts"], arrays["starts"][-1] + added.starts[1:]]),
-            np.concatenate([arrays["words"], np.array(list(own.values()), np.int64)]),
+            np.concatenate([tables.words.codes, added.codes]),
+            np.concatenate([tables.words.starts, tables.words.starts[-1] + added.starts[1:]]),
+            np.concatenate([tables.entries, np.array(list(entries.values()), np.int64)]),
         )
-        self.lexicon = Lexicon(trie, edges, weights)
+        user_frequencies = [entry.frequency for entry in user_words]
+        frequencies = [0, *tables.frequencies.tolist(), *user_frequencies, 1]
+        # math.log, as in jieba: numpy's may differ in the last bit and break a tie the other way.
+        log_total = math.log(tables.total + sum(user_frequencies))
+        weights = np.array([math.log(n) - log_total if n else -math.inf for n in frequencies])
+        return Lexicon(trie, edges, weights)
 
-        # jieba finds these only as they are spelled, or not at all.
-        loose = [word for word in own if frequencies[own[word] >> 8] and not _ALL_HAN.fullmatch(word)]
-        self.loose_trie = None
-        if loose:
-            entries = np.array([own[word] for word in loose], np.int64)
-            self.loose_trie, _ = self.kernels.build_trie(*Strings.of(loose).folded(), entries)
+    def _build_loose_trie(
+        self, user_words: tuple[UserWord, ...], entries: dict[str, int]
+    ) -> np.ndarray | None:
+        """User words such as Wi-Fi, which jieba finds only exactly as they are spelled, or not at all."""
+        frequencies = {entry.word: entry.frequency for entry in user_words}
+        loose = [word for word in entries if frequencies[word] and not _ALL_HAN.fullmatch(word)]
+        if not loose:
+            return None
+        folded = Strings.of(loose).folded()
+        trie, _ = self.kernels.build_trie(
+            folded.codes, folded.starts, np.array([entries[word] for word in loose], np.int64)
+        )
+        return trie
 
-    def as_given(self, texts: Sequence[str]) -> Tagged:
-        """Tag the texts as they stand."""
-        return self._tag(Strings.of(texts), np.zeros(len(texts), bool))
+    def tag_texts(self, texts: Sequence[str]) -> TaggedBatch:
+        """Tag the texts exactly as they stand."""
+        return self.tag(Strings.of(texts), np.zeros(len(texts), bool))
 
-    def documents(self, texts: Sequence[str]) -> Tagged:
-        """Clean the texts and tag them. One that is already tagged keeps its own words and tags."""
-        return self._tag(clean(texts), np.array([given.is_tagged(text) for text in texts], bool))
+    def tag(self, texts: Strings, is_pretagged: np.ndarray) -> TaggedBatch:
+        """A text that is already tagged keeps its own words and tags."""
+        tokens, token_starts, letters, letter_starts, term_tags = self._cut(texts, is_pretagged)
+        terms, tags = Strings(letters, letter_starts), self.tags
+        if is_pretagged.any():
+            terms, term_tags, tags = _split_pretagged(terms, term_tags, tags)
 
-    def _tag(self, texts: Strings, is_given: np.ndarray) -> Tagged:
+        is_space = _spaces()[terms.codes[terms.starts[:-1]]]
+        keys = np.where(is_space, 0, terms.folded().keys())
+        term_lengths = np.where(is_space, 0, np.diff(terms.starts))
+        powers = key_powers(term_lengths.max(initial=0))
+        fingerprints, lengths = self.kernels.fingerprint(tokens, token_starts, keys, term_lengths, powers)
+        count_values, count_terms, count_starts = self.kernels.count(tokens, token_starts)
+        return TaggedBatch(
+            tags=tags,
+            letters=terms.codes,
+            letter_starts=terms.starts,
+            term_tags=term_tags,
+            keys=keys,
+            tokens=tokens,
+            token_starts=token_starts,
+            count_terms=count_terms,
+            count_values=count_values,
+            count_starts=count_starts,
+            original_letters=np.zeros(0, np.uint32),
+            original_starts=np.zeros(len(token_starts), np.int64),
+            fingerprints=fingerprints,
+            lengths=lengths,
+            is_pretagged=is_pretagged,
+            is_web_page=np.zeros(len(lengths), bool),
+            flaws=np.zeros(len(lengths), np.uint8),
+            content_keys=np.zeros(len(lengths), np.uint64),
+        )
+
+    def _cut(self, texts: Strings, is_pretagged: np.ndarray) -> tuple[np.ndarray, ...]:
         if not hasattr(_this_thread, "memo"):
             _this_thread.memo = np.zeros((_MEMO_SLOTS, 2), np.uint64)
         loose = _NO_LOOSE_WORDS
         if self.loose_trie is not None:
-            loose = self.kernels.find_loose(*texts.folded(), self.loose_trie)
-        tokens, starts, letters, letter_starts, term_tags = self.kernels.cut(
-            *texts, is_given, _spaces(), self.lexicon, loose, self.hmm, _this_thread.memo
-        )
-        terms, tags = Strings(letters, letter_starts), self.tags
-        if is_given.any():
-            terms, term_tags, tags = _split_given(terms, term_tags, tags)
-
-        blank = _spaces()[terms.codes[terms.starts[:-1]]]
-        keys = np.where(blank, 0, terms.folded().keys())
-        lengths = np.where(blank, 0, np.diff(terms.starts))
-        powers = key_powers(lengths.max(initial=0))
-        fingerprints, sizes = self.kernels.fingerprint(tokens, starts, keys, lengths, powers)
-        data, indices, indptr = self.kernels.count(tokens, starts)
-        return Tagged(
-            {
-                "tokens": tokens,
-                "token_starts": starts,
-                "letters": terms.codes,
-                "letter_starts": terms.starts,
-                "term_tags": term_tags,
-                "keys": keys,
-                "data": data,
-                "indices": indices,
-                "indptr": indptr,
-                "fingerprints": fingerprints,
-                "lengths": sizes,
-                "given": is_given,
-            },
-            tags,
+            loose = self.kernels.find_loose(texts.folded().codes, texts.starts, self.loose_trie)
+        return self.kernels.cut(
+            texts.codes,
+            texts.starts,
+            is_pretagged,
+            _spaces(),
+            self.lexicon,
+            loose,
+            self.tables.hmm,
+            _this_thread.memo,
         )
 
 
-def _split_given(
+def _split_pretagged(
     terms: Strings, term_tags: np.ndarray, tags: list[str]
 ) -> tuple[Strings, np.ndarray, list[str]]:
+    """The terms, their tags' numbers and the tags, with each `word/pos` term taken apart."""
     pairs = [
-        given.split(term) if tag == GIVEN else (term, tags[tag])
+        split_token(term) if tag == PRETAGGED else (term, tags[tag])
         for term, tag in zip(terms.tolist(), term_tags.tolist(), strict=True)
     ]
     numbers: dict[str, int] = {}
@@ -124,26 +143,18 @@ def _split_given(
 
 @cache
 def _spaces() -> np.ndarray:
+    """Whether each code point is white space."""
     table = np.zeros(0x110000, bool)
     table[[code for code in range(0x3001) if chr(code).isspace()]] = True
     return table
 
 
-_built = lru_cache(maxsize=4)(Tagger)
-_resolved = lru_cache(maxsize=4)(resolve)
+_cached_tagger = lru_cache(maxsize=4)(Tagger)
 
 
-def tagger(user_words: tuple[UserWord, ...] = ()) -> Tagger:
+def get_tagger(user_words: tuple[UserWord, ...] = ()) -> Tagger:
     with _building:
-        return _built(user_words)
-
-
-def load_user_words(source: UserDictionary) -> tuple[UserWord, ...]:
-    if isinstance(source, str | os.PathLike):
-        source = read_lines(Path(source))
-    if not isinstance(source, list | tuple | None) or not all(isinstance(line, str) for line in source or ()):
-        raise LanmuError("user_dict: give the path of a file, or a list of its lines.")
-    return _resolved(tuple(source or ()))
+        return _cached_tagger(user_words)
 
 
 def tag(text: str, user_dict: UserDictionary = None) -> list[tuple[str, str]]:
@@ -154,4 +165,4 @@ def tag(text: str, user_dict: UserDictionary = None) -> list[tuple[str, str]]:
     """
     if not isinstance(text, str):
         raise LanmuError(f"tag() takes one string, not {type(text).__name__}.")
-    return tagger(load_user_words(user_dict)).as_given([text]).pairs()[0]
+    return get_tagger(load_user_words(user_dict)).tag_texts([text]).pairs()[0]

@@ -1,15 +1,20 @@
 """User dictionaries in jieba's format: `word [frequency] [tag]` on each line."""
 
-import logging
+import os
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from lanmu.base.decoding import read_list
-from lanmu.base.text import clean
+from lanmu.base.cleaning import clean
+from lanmu.base.errors import LanmuError
+from lanmu.base.list_files import read_list
+from lanmu.base.traditional import simplify_words
 from lanmu.tagger import tables
 
+UserDictionary = str | os.PathLike[str] | Sequence[str] | None  # a file, or its lines
 _GAP = r"[\s,，]+"
 _FREQUENCY, _TAG = r"(?P<frequency>[0-9]{1,18})", r"(?P<tag>[A-Za-z][A-Za-z_0-9]*)"
 _LINES = [
@@ -21,22 +26,24 @@ _LINES = [
     re.compile(r"(?P<word>.*[^\x00-\x7f])/(?P<tag>[a-z]+)"),
     re.compile(rf"(?P<word>.+?)(?:{_GAP}(?P<tag>[a-z][a-z_]*|N[RSTZ]?|VN))?"),
 ]
-_DOUBTFUL = re.compile(r"[^\x00-\x7f][\s,]")
-log = logging.getLogger("lanmu")
+_SEVERAL_WORDS = re.compile(r"[\u4e00-\u9fff][\s,、;；]")
+_WORD_GAP = re.compile(r"[\s,，、;；]+")
 
 
 class UserWord(NamedTuple):
+    """A model file stores it as a list, so it is a tuple."""
+
     word: str
     frequency: int
     tag: str
 
 
 def read_lines(path: Path) -> list[str]:
-    text, _ = read_list(path)
-    return text.splitlines()
+    return read_list(path).text.splitlines()
 
 
-def resolve(lines: Sequence[str]) -> tuple[UserWord, ...]:
+@lru_cache(maxsize=4)
+def _resolve(lines: Sequence[str]) -> tuple[UserWord, ...]:
     """Fill in what lines leave out: jieba's own frequency for a whole word, and its tag or else `n`."""
     entries = list(_parse(lines))
     if not entries:
@@ -51,24 +58,41 @@ def resolve(lines: Sequence[str]) -> tuple[UserWord, ...]:
     tags = dict(zip(fields[::3], fields[2::3], strict=True))
     words = []
     for entry in entries:
-        word = entry["word"]
-        frequency = int(entry.get("frequency") or tokenizer.suggest_freq(word))
+        word = entry.word
+        frequency = int(entry.frequency or tokenizer.suggest_freq(word))
         if frequency:
             tokenizer.add_word(word, frequency)
         else:  # add_word would also change jieba for the rest of this process.
             tokenizer.FREQ[word] = 0
-        tags[word] = (entry.get("tag") or tags.get(word, "n")).lower()
+        tags[word] = (entry.tag or tags.get(word, "n")).lower()
         words.append(UserWord(word, frequency, tags[word]))
     return tuple(words)
 
 
-def _parse(lines: Sequence[str]) -> Iterable[dict[str, str]]:
+@dataclass(frozen=True)
+class _Line:
+    word: str
+    frequency: str | None = None
+    tag: str | None = None
+
+
+def _parse(lines: Sequence[str]) -> Iterable[_Line]:
     for line in clean(lines).tolist():
         line = re.sub(r"^\s+|[\s,，]+$", "", re.sub(r"(^|\s)#\s.*", "", line))
-        if line:
-            entry = next(match for pattern in _LINES if (match := pattern.fullmatch(line))).groupdict()
-            if _DOUBTFUL.search(entry["word"]):
-                log.warning(
-                    f'The user dictionary has "{entry["word"]}" as one word. A line is: word frequency tag.'
-                )
+        if not line:
+            continue
+        entry = _Line(**next(match for pattern in _LINES if (match := pattern.fullmatch(line))).groupdict())
+        # No Chinese word holds a space or a comma, so such a line lists several words.
+        if _SEVERAL_WORDS.search(entry.word) and not entry.frequency:
+            yield from (replace(entry, word=word) for word in _WORD_GAP.split(entry.word) if word)
+        else:
             yield entry
+
+
+def load_user_words(source: UserDictionary, *, simplify: bool = False) -> tuple[UserWord, ...]:
+    if isinstance(source, str | os.PathLike):
+        source = read_lines(Path(source))
+    if not isinstance(source, list | tuple | None) or not all(isinstance(line, str) for line in source or ()):
+        raise LanmuError("user_dict: give the path of a file, or a list of its lines.")
+    lines = list(source or ())
+    return _resolve(tuple(simplify_words([" ".join(line.split()) for line in lines]) if simplify else lines))

@@ -5,7 +5,7 @@ Naive Bayes counts every word as independent evidence, so its scores grow with a
 shortest held-back documents, or a model of articles would be surest of a headline. The winner never changes.
 """
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,20 +13,26 @@ DAMPINGS = (0.0, 0.5, 0.75, 1.0)
 _NEWTON_STEPS = 30
 
 
-def _softmax(logits: np.ndarray) -> np.ndarray:
+def softmax(logits: np.ndarray) -> np.ndarray:
     odds = np.exp(logits - logits.max(axis=1, keepdims=True))
     return odds / odds.sum(axis=1, keepdims=True)
 
 
-class Calibration(NamedTuple):
+@dataclass(frozen=True)
+class Calibration:
     sharpness: float = 1.0
     damping: float = 1.0
     least_evidence: float = 1.0
 
+    def _logits(self, scores: np.ndarray, evidence: np.ndarray) -> np.ndarray:
+        return scores * (self.sharpness / np.maximum(evidence, self.least_evidence) ** self.damping)[:, None]
+
     def probabilities(self, scores: np.ndarray, evidence: np.ndarray) -> np.ndarray:
-        return _softmax(
-            scores * (self.sharpness / np.maximum(evidence, self.least_evidence) ** self.damping)[:, None]
-        )
+        return softmax(self._logits(scores, evidence))
+
+    def log_probabilities(self, scores: np.ndarray, evidence: np.ndarray) -> np.ndarray:
+        logits = self._logits(scores, evidence)
+        return logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
 
 
 def calibrate(scores: np.ndarray, evidence: np.ndarray, labels: np.ndarray) -> Calibration:

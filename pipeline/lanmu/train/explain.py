@@ -1,13 +1,15 @@
 """Which words pushed a decision, and how hard."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from lanmu.base.matrices import entry_rows, find
-from lanmu.tagger.batch import Tagged
-from lanmu.train.model import Model
+from lanmu.base.errors import LanmuError
+from lanmu.base.matrices import entry_rows, find_keys
+from lanmu.base.strings import fold
+from lanmu.tagger.batch import TaggedBatch
+from lanmu.train.model import Features, LinearScorer, Model
 
 
 @dataclass(frozen=True)
@@ -27,44 +29,76 @@ class Explanation:
     words: list[tuple[str, float, float]]
 
 
-def token_parts(model: Model, tagged: Tagged, rows: np.ndarray, categories: np.ndarray) -> np.ndarray:
-    """What each token of these documents adds to the scores of its document's two `categories`.
+@dataclass(frozen=True)
+class Occurrences:
+    """Each use of a known feature in some documents. A pair of characters may span two tokens."""
+
+    columns: np.ndarray
+    first_tokens: np.ndarray  # positions in `TaggedBatch.tokens_of(rows)`
+    last_tokens: np.ndarray
+
+
+@runtime_checkable
+class LocatableFeatures(Features, Protocol):
+    """Features that can say where in a document they stand."""
+
+    def occurrences(self, batch: TaggedBatch, rows: np.ndarray) -> Occurrences: ...
+
+
+def can_explain(model: Model) -> bool:
+    return isinstance(model.scorer, LinearScorer) and isinstance(model.features, LocatableFeatures)
+
+
+def token_parts(model: Model, batch: TaggedBatch, rows: np.ndarray, categories: np.ndarray) -> np.ndarray:
+    """Tokens × 2: what each token of these documents adds to the scores of its document's two `categories`.
 
     A feature's part is shared evenly by its occurrences, and a pair of characters by its two tokens.
     """
-    _, starts = tagged.tokens(rows)
-    columns, first, last = model.features.occurrences(tagged, rows)
-    documents = np.searchsorted(starts, last, "right") - 1
-    width = len(model.features.keys)
-    cells, feature, times = np.unique(documents * width + columns, return_inverse=True, return_counts=True)
-    vectors = model.scorer.vectors(model.features.counts(tagged, rows))
+    features, scorer = model.features, model.scorer
+    assert isinstance(scorer, LinearScorer) and isinstance(features, LocatableFeatures)
+    vectors = scorer.vectors(features.extract(batch, rows))
+    _, starts = batch.tokens_of(rows)
+    uses = features.occurrences(batch, rows)
+    documents = np.searchsorted(starts, uses.last_tokens, "right") - 1
+
+    # A cell is one feature in one document.
+    width = len(scorer.weights)
+    cells, cell_of_use, use_counts = np.unique(
+        documents * width + uses.columns, return_inverse=True, return_counts=True
+    )
     values = np.zeros(len(cells))  # A feature that occurs may go unscored, as punctuation by itself does.
-    values[find(cells, entry_rows(vectors) * width + vectors.indices)] = vectors.data
-    weights = model.scorer.weights[columns[:, None], categories[documents]]
-    halves = (values / times / 2)[feature, None] * weights
+    values[find_keys(cells, entry_rows(vectors) * width + vectors.indices)] = vectors.data
+    weights = scorer.weights[uses.columns[:, None], categories[documents]]
+    halves = (values / use_counts / 2)[cell_of_use, None] * weights
     return np.column_stack(
-        [np.bincount(first, half, starts[-1]) + np.bincount(last, half, starts[-1]) for half in halves.T]
+        [
+            np.bincount(uses.first_tokens, half, starts[-1]) + np.bincount(uses.last_tokens, half, starts[-1])
+            for half in halves.T
+        ]
     )
 
 
-def explain(model: Model, tagged: Tagged) -> Explanation:
-    """For the one document of `tagged`."""
-    rows = np.zeros(1, np.intp)
-    scores = model.score(tagged, rows)
+def explain(model: Model, batch: TaggedBatch) -> Explanation:
+    """Explain the decision on the batch's one document."""
+    if not can_explain(model):
+        raise LanmuError(f"The model {model.name} cannot explain its answers. Choose another with --model.")
+    assert isinstance(model.scorer, LinearScorer)
+    scores = model.score(batch)
     if not scores.evidence[0]:
         return Explanation(None, None, None, (0.0, 0.0), (0.0, 0.0), [])
-    best = np.argsort(-scores.values[0], kind="stable")[:2]
-    parts = token_parts(model, tagged, rows, best[None])
-    used = np.flatnonzero(parts.any(axis=1))
-    terms = tagged.tokens(rows)[0][used]
-    _, firsts, word = np.unique(tagged["keys"][terms], return_index=True, return_inverse=True)
-    for_winner, for_rival = (np.bincount(word, column).tolist() for column in parts[used].T)
-    words = zip(tagged.words(terms[firsts]), for_winner, for_rival, strict=True)
+    best_two = np.argsort(-scores.values[0], kind="stable")[:2]
+    parts = token_parts(model, batch, np.zeros(1, np.intp), best_two[None])
+    positions = np.flatnonzero(parts.any(axis=1))
+    _, firsts, word_of_token = np.unique(
+        batch.keys[batch.tokens[positions]], return_index=True, return_inverse=True
+    )
+    for_winner, for_runner_up = (np.bincount(word_of_token, column).tolist() for column in parts[positions].T)
+    words = zip(map(fold, batch.as_written(0, positions[firsts])), for_winner, for_runner_up, strict=True)
     return Explanation(
-        model.categories[best[0]],
-        model.categories[best[1]],
-        float(model.probabilities(scores)[0, best[0]]),
-        tuple(scores.values[0, best].tolist()),
-        tuple(model.scorer.bias[best].tolist()),
-        sorted(words, key=lambda entry: entry[2] - entry[1]),
+        category=model.categories[best_two[0]],
+        runner_up=model.categories[best_two[1]],
+        confidence=float(model.probabilities(scores)[0, best_two[0]]),
+        scores=tuple(scores.values[0, best_two].tolist()),
+        bias=tuple(model.scorer.bias[best_two].tolist()),
+        words=sorted(words, key=lambda entry: entry[2] - entry[1]),
     )

@@ -1,63 +1,108 @@
-"""A trained model: score = transform(counts) · weights + bias."""
+"""A trained model. Its features turn documents into numbers, and its scorer turns those into scores."""
 
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Protocol
 
 import numpy as np
 
 from lanmu.base.matrices import Matrix, with_values
-from lanmu.tagger.batch import Tagged
-from lanmu.tagger.user_words import UserWord
+from lanmu.corpus.request import TextColumns
+from lanmu.tagger.batch import TaggedBatch
+from lanmu.tagger.documents import Preparation
 from lanmu.train.calibration import Calibration
-from lanmu.train.features import Grams, Words, unit_vectors
-from lanmu.train.naive_bayes import VARIANTS
 
 NO_ANSWER = -1
 
 
-class Scores(NamedTuple):
+@dataclass(frozen=True)
+class Scores:
     values: np.ndarray  # documents × categories
     evidence: np.ndarray  # how many known features each document has
 
+    @classmethod
+    def join(cls, parts: "list[Scores]") -> "Scores":
+        return cls(
+            np.concatenate([part.values for part in parts]), np.concatenate([part.evidence for part in parts])
+        )
+
     def answers(self) -> np.ndarray:
-        """The winning categories. A document with nothing known in it gets none."""
+        """The winning categories. A document with nothing known in it gets NO_ANSWER."""
         return np.where(self.evidence > 0, self.values.argmax(axis=1), NO_ANSWER)
 
 
+class Features(Protocol):
+    """What a model reads in a document. Models that share one such object read each document once."""
+
+    def extract(self, batch: TaggedBatch, rows: np.ndarray) -> Any:
+        """What the scorer needs to know of these documents, such as a matrix of documents × words."""
+
+
+class Scorer(Protocol):
+    def score(self, extracted: Any) -> Scores: ...
+
+
 @dataclass(frozen=True)
-class Scorer:
-    name: str
+class LinearScorer:
+    """score = vectors(counts) · weights + bias. A model of this kind can be explained word by word."""
+
+    vectors: Callable[[Matrix], Matrix]
     weights: np.ndarray  # features × categories
     bias: np.ndarray
-    idf: np.ndarray | None = None  # for `svm`
-
-    def vectors(self, counts: Matrix) -> Matrix:
-        if self.idf is not None:
-            return unit_vectors(counts, self.idf)
-        values = counts.data > 0 if VARIANTS[self.name].as_set else counts.data
-        return with_values(counts, values.astype(self.weights.dtype))
 
     def score(self, counts: Matrix) -> Scores:
-        return Scores(self.vectors(counts) @ self.weights + self.bias, np.diff(counts.indptr))
+        vectors = self.vectors(counts)
+        vectors = with_values(vectors, vectors.data.astype(self.weights.dtype, copy=False))
+        return Scores(vectors @ self.weights + self.bias, evidence=np.diff(counts.indptr))
+
+    def check_shape(self, feature_count: int, category_count: int) -> None:
+        """Raise ValueError unless the arrays, which came from a file, are what they should be."""
+        fits = self.weights.shape == (feature_count, category_count) and self.bias.shape == (category_count,)
+        if not fits or not np.isfinite(self.weights.sum() + self.bias.max()):
+            raise ValueError("the weights do not fit the features and categories")
+
+
+@dataclass(frozen=True)
+class TrainingOptions:
+    """The parameters of `Classifier` that train the same model again."""
+
+    stopwords: list[str]
+    pos: str = "n*"
+    min_count: int = 3
+    select: str | None = None
+    max_words: int | None = None
+    alpha: float = 1.0
+    prior: str = "shares"
+
+
+@dataclass(frozen=True)
+class About:
+    """How a model was made."""
+
+    lanmu: str  # the version
+    train_documents: int
+    options: TrainingOptions
+    text_columns: TextColumns | None = None  # if it was trained on a table
+    classes: list[str | int | float | bool] | None = None  # the categories as `Classifier.fit` was given them
 
 
 @dataclass(frozen=True)
 class Model:
     """All that prediction needs."""
 
+    name: str
     categories: list[str]
-    features: Words | Grams
+    preparation: Preparation
+    features: Features
     scorer: Scorer
     calibration: Calibration
-    user_words: tuple[UserWord, ...]
-    about: dict[str, Any] = field(default_factory=dict)  # how it was made; plain JSON
+    about: About
 
-    @property
-    def name(self) -> str:
-        return self.scorer.name
-
-    def score(self, tagged: Tagged, rows: np.ndarray) -> Scores:
-        return self.scorer.score(self.features.counts(tagged, rows))
+    def score(self, batch: TaggedBatch, rows: np.ndarray | None = None) -> Scores:
+        """The scores of these documents of the batch, or of all of them."""
+        return self.scorer.score(
+            self.features.extract(batch, np.arange(len(batch)) if rows is None else rows)
+        )
 
     def probabilities(self, scores: Scores) -> np.ndarray:
-        return self.calibration.probabilities(*scores)
+        return self.calibration.probabilities(scores.values, scores.evidence)

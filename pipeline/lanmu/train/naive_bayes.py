@@ -6,15 +6,17 @@ documents of c that hold t. V is the number of words, and n(c) = Σ_t n(t,c).
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
-from lanmu.dictionary.counts import Tally
+from lanmu.base.matrices import Matrix, with_values
+from lanmu.base.settings import Settings
+from lanmu.train.dictionary_learner import DictionaryLearner, WordCounts
 
 # Stands in for log 0. It rules a category out as -inf would, but sums of it can still be compared.
 IMPOSSIBLE = -1e4
-MOST_DOUBLES = 4_000_000  # A larger model is kept in single precision, at half the memory.
+MAX_DOUBLES = 4_000_000  # A larger model is kept in single precision, at half the memory.
 
 
 def _log_ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
@@ -31,6 +33,16 @@ def _totals(n: np.ndarray) -> np.ndarray:
 def multinomial(n: np.ndarray, sizes: np.ndarray, alpha: float) -> np.ndarray:
     """log P(t|c) = log((n(t,c) + α) / (n(c) + αV))"""
     return _log_ratio(n + alpha, _totals(n) + alpha * len(n))
+
+
+def inverse_document_frequency(document_frequencies: np.ndarray, document_count: int) -> np.ndarray:
+    """IDF(t) = log(N / df(t)), where df(t) of the N training documents hold word t."""
+    return np.log(document_count / document_frequencies)
+
+
+def log_prior(sizes: np.ndarray, prior: str) -> np.ndarray:
+    """log P(c) = log(d(c) / N), or the same for every category under --prior uniform."""
+    return np.log(sizes / sizes.sum() if prior == "shares" else np.full(len(sizes), 1 / len(sizes)))
 
 
 def complement(n: np.ndarray, sizes: np.ndarray, alpha: float) -> np.ndarray:
@@ -58,41 +70,33 @@ def direct(n: np.ndarray, sizes: np.ndarray, alpha: float) -> np.ndarray:
     return _log_ratio(n + alpha, n.sum(axis=1, keepdims=True) + alpha * len(sizes))
 
 
-class Variant(NamedTuple):
+@dataclass(frozen=True)
+class NaiveBayes(DictionaryLearner):
     formula: Callable[[np.ndarray, np.ndarray, float], np.ndarray]
-    prior: bool = False  # whether log P(c) is added
-    idf: bool = False  # whether each word's part is multiplied by log(N / documents with t)
-    as_set: bool = False  # whether a word counts once per document
+    adds_prior: bool = False
+    uses_idf: bool = False  # whether each word's part is multiplied by its IDF
+    counts_once: bool = False  # whether a word counts once in a document, however often it occurs
+
+    def fit_weights(self, counts: WordCounts, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
+        class_counts, sizes = counts.by_category, counts.by_category.category_sizes
+        n = class_counts.documents if self.counts_once else class_counts.occurrences
+        precision = np.float64 if n.shape[0] * n.shape[1] <= MAX_DOUBLES else np.float32
+        weights = self.formula(n.astype(precision).toarray(), sizes, settings.alpha)
+        if self.uses_idf:
+            weights *= inverse_document_frequency(class_counts.document_frequencies, sizes.sum())[:, None]
+        bias = log_prior(sizes, settings.prior) if self.adds_prior else np.zeros(len(sizes))
+        return weights, bias
+
+    def vectors(self, counts: Matrix) -> Matrix:
+        return with_values(counts, counts.data > 0) if self.counts_once else counts
 
 
-VARIANTS = {
-    "nb": Variant(multinomial, prior=True),
-    "nb-idf": Variant(multinomial, prior=True, idf=True),
-    "sum": Variant(probability_sum),
-    "sum-idf": Variant(probability_sum, idf=True),
-    "nb-set": Variant(share_of_set, prior=True, as_set=True),
-    "nb-df": Variant(share_of_documents, prior=True, as_set=True),
-    "direct": Variant(direct),
-    "direct-set": Variant(direct, as_set=True),
-    "cnb": Variant(complement),
-}
-
-
-def fit(name: str, tally: Tally, alpha: float, prior: str) -> tuple[np.ndarray, np.ndarray]:
-    """Weights (words × categories) and bias. A category with no training document is never chosen."""
-    variant, trained = VARIANTS[name], tally.sizes > 0
-    counts = tally.documents if variant.as_set else tally.occurrences
-    counts, sizes = counts if trained.all() else counts[:, trained], tally.sizes[trained]
-    precision = np.float64 if counts.shape[0] * counts.shape[1] <= MOST_DOUBLES else np.float32
-    weights = variant.formula(counts.astype(precision).toarray(), sizes, alpha)
-    if variant.idf:
-        weights *= np.log(sizes.sum() / tally.documents.sum(axis=1))[:, None]
-    bias = np.full(len(trained), -np.inf)
-    bias[trained] = 0
-    if variant.prior:
-        bias[trained] = np.log(sizes / sizes.sum() if prior == "shares" else 1 / len(sizes))
-    if not trained.all():
-        padded = np.zeros((len(weights), len(trained)), precision)
-        padded[:, trained] = weights
-        weights = padded
-    return weights, bias
+NB = NaiveBayes(multinomial, adds_prior=True)
+NB_IDF = NaiveBayes(multinomial, adds_prior=True, uses_idf=True)
+CNB = NaiveBayes(complement)
+NB_SET = NaiveBayes(share_of_set, adds_prior=True, counts_once=True)
+NB_DF = NaiveBayes(share_of_documents, adds_prior=True, counts_once=True)
+DIRECT = NaiveBayes(direct)
+DIRECT_SET = NaiveBayes(direct, counts_once=True)
+SUM = NaiveBayes(probability_sum)
+SUM_IDF = NaiveBayes(probability_sum, uses_idf=True)

@@ -1,43 +1,57 @@
 """The model file. docs/files.md describes its format."""
 
 import io
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from lanmu.base import archive
 from lanmu.base.errors import LanmuError
-from lanmu.base.settings import MODELS
-from lanmu.base.text import word_keys
+from lanmu.tagger.documents import Preparation
 from lanmu.tagger.user_words import UserWord
 from lanmu.train.calibration import Calibration
-from lanmu.train.features import GramReader, Grams, Words
-from lanmu.train.model import Model, Scorer
+from lanmu.train.model import About, LinearScorer, Model
+from lanmu.train.models import MODELS, learner_for
 
-KIND, FORMAT = "lanmu model", 1
+KIND, FORMAT = "lanmu model", 2
+
+
+@dataclass(frozen=True)
+class _Identity:
+    """The fields that every format has, including those to come."""
+
+    kind: str
+    format: int
+    name: str
+
+
+@dataclass(frozen=True)
+class _Header(_Identity):
+    categories: list[str]
+    calibration: Calibration
+    user_words: tuple[UserWord, ...]
+    about: About
+    # Format 1 lacks these, and its models did neither.
+    simplifies: bool = False
+    reads_html: bool = False
 
 
 def to_bytes(model: Model) -> bytes:
-    features, scorer = model.features, model.scorer
-    header = {
-        "kind": KIND,
-        "format": FORMAT,
-        "name": model.name,
-        "categories": model.categories,
-        "calibration": model.calibration._asdict(),
-        "user_words": model.user_words,
-        "about": model.about,
-    }
-    arrays = {"weights": scorer.weights, "bias": scorer.bias}
-    if isinstance(features, Words):
-        header["pos"] = features.pos
-        arrays["words"] = archive.from_strings(features.words)
-    else:
-        assert scorer.idf is not None
-        header["stop_words"] = features.reader.stop_words
-        arrays |= {"keys": features.keys, "idf": scorer.idf}
+    preparation, parts = model.preparation, learner_for(model.name).save(model.features, model.scorer)
+    header = _Header(
+        kind=KIND,
+        format=FORMAT,
+        name=model.name,
+        categories=model.categories,
+        calibration=model.calibration,
+        user_words=preparation.user_words,
+        about=model.about,
+        simplifies=preparation.simplifies,
+        reads_html=preparation.reads_html,
+    )
     file = io.BytesIO()
-    archive.pack(file, header, arrays)
+    archive.pack(file, vars(header) | vars(parts.header), parts.arrays)
     return file.getvalue()
 
 
@@ -46,41 +60,45 @@ def load_model(path: Path) -> Model:
         raise LanmuError(f"{path}: no such model file. Check the path.")
     stored = archive.Archive(path)
     try:
-        header = stored.header()
-        if header["kind"] != KIND:
-            raise KeyError("kind")
-        if header["format"] <= FORMAT:
-            return _model(header, stored)
-    except (KeyError, TypeError, ValueError, IndexError):
+        identity = stored.header(_Identity)
+        if identity.kind != KIND:
+            raise ValueError("it is another kind of archive")
+        if identity.format <= FORMAT and identity.name in MODELS:
+            return _without_untrained_categories(_read_model(stored))
+    except archive.OversizedArchive:
+        raise
+    except (TypeError, ValueError, IndexError):
         raise LanmuError(
             f"{path}: damaged, or not a lanmu model. Copy the .lanmu file again, or train a new one."
         ) from None
+    if identity.format > FORMAT:
+        raise LanmuError(
+            f"{path}: a model of format {identity.format}, and this lanmu reads up to {FORMAT}. "
+            "Upgrade lanmu."
+        )
     raise LanmuError(
-        f"{path}: a model of format {header['format']}, and this lanmu reads up to {FORMAT}. Upgrade lanmu."
+        f"{path}: this lanmu has no model called {identity.name[:40]}. Use the lanmu that trained it."
     )
 
 
-def _model(header: dict, stored: archive.Archive) -> Model:
-    features: Words | Grams
-    if header["name"] == "svm":
-        features, idf = Grams(GramReader(header["stop_words"]), stored["keys"]), stored["idf"]
-    else:
-        words = archive.to_strings(stored["words"])
-        features, idf = Words(words, word_keys(words), tuple(map(str, header["pos"]))), None
-    weights, bias, keys = stored["weights"], stored["bias"], features.keys
-    categories = [str(category) for category in header["categories"]]
-    user_words = tuple(UserWord(str(word), int(n), str(tag)) for word, n, tag in header["user_words"])
-    sound = (
-        header["name"] in MODELS
-        and weights.shape == (len(keys), len(categories))
-        and bias.shape == (len(categories),)
-        and (idf is None or idf.shape == keys.shape)
-        and np.isfinite(weights.sum() + bias.max())
-        and np.all(keys[:-1] < keys[1:])
-        and all(entry.word and "\0" not in entry.word and entry.frequency >= 0 for entry in user_words)
+def _read_model(stored: archive.Archive) -> Model:
+    header = stored.header(_Header)
+    if not all(entry.word and "\0" not in entry.word and entry.frequency >= 0 for entry in header.user_words):
+        raise ValueError("the user dictionary is damaged")
+    features, scorer = learner_for(header.name).load(stored, len(header.categories))
+    preparation = Preparation(header.user_words, header.simplifies, header.reads_html)
+    return Model(
+        header.name, header.categories, preparation, features, scorer, header.calibration, header.about
     )
-    if not sound:
-        raise ValueError("the parts of the model do not fit together")
-    calibration = Calibration(**{name: float(value) for name, value in header["calibration"].items()})
-    scorer = Scorer(header["name"], weights, bias, idf)
-    return Model(categories, features, scorer, calibration, user_words, dict(header["about"]))
+
+
+def _without_untrained_categories(model: Model) -> Model:
+    """Format 1 kept categories that only test documents had, with a bias of minus infinity."""
+    scorer = model.scorer
+    if not isinstance(scorer, LinearScorer) or np.isfinite(scorer.bias).all():
+        return model
+    trained = np.flatnonzero(np.isfinite(scorer.bias))
+    scorer = replace(
+        scorer, weights=np.ascontiguousarray(scorer.weights[:, trained]), bias=scorer.bias[trained]
+    )
+    return replace(model, categories=[model.categories[label] for label in trained], scorer=scorer)

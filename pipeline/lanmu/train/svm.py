@@ -1,135 +1,125 @@
-"""`svm`: a linear SVM per category over words and character n-grams, with naive Bayes scaling.
+"""`svm`: a linear SVM for each category over words and character n-grams, with naive Bayes scaling.
 
-Each category's SVM sees the features multiplied by how well they tell that category from the rest
-(after Wang and Manning, 2012). The factors are folded back into one weight matrix. The constants
-were chosen by cross-validation on training documents: see docs/models.md.
+This file gathers the features, calibrates and stores the model. `svm_solver.py` fits the weights.
 """
 
-import threading
-import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
+from lanmu.base import memory
+from lanmu.base.archive import Archive
 from lanmu.base.errors import LanmuError
-from lanmu.base.matrices import Matrix, distinct, find, renumbered, with_values
+from lanmu.base.matrices import Matrix, SparseRows, find_keys, renumber_columns, unique_keys
 from lanmu.base.workers import Workers
-from lanmu.segment.store import Documents, Piece
-from lanmu.train.features import GramReader, Grams, unit_vectors
-from lanmu.train.model import Scorer
+from lanmu.dictionary.counts import DocumentCounts
+from lanmu.segment.store import ShardSlice
+from lanmu.train.gram_features import GramCounts, GramFeatures, GramReader
+from lanmu.train.learner import Fitted, Fold, SavedParts, TrainingData, Trial, calibrate_on, calibration_folds
+from lanmu.train.model import LinearScorer
+from lanmu.train.svm_solver import UnitVectors, fit_svm
 
-TOLERANCE = 1.0  # A tighter one takes longer, and is no more accurate.
-BAYES_SHARE = 0.25  # of the naive Bayes vote in a score
-HARD_SHARE, LEAST_DOCUMENTS = 0.5, 1000  # of the documents that each category is set against
-MOST_FEATURES, MOST_WEIGHTS = 1_000_000, 30_000_000
-BYTES_PER_ENTRY = 75
-# liblinear has one random generator for the whole process, so two fits at once would not be repeatable.
-_solver = threading.Lock()
+BYTES_PER_ENTRY, BASE_BYTES = 75, 4e8
+MAX_ENTRIES = 2**31  # Beyond this, the solver's indices overflow.
+# A trial SVM costs as much as the real one, so on a large corpus it trains on a part.
+TRIAL_SHARE, MIN_TRIAL_ENTRIES, MIN_TRIAL_DOCUMENTS = 1 / 8, 300_000, 100
 
 
-def memory_needed(lengths: np.ndarray) -> float:
-    """Bytes, from the documents' lengths. A text of n characters has about 7 n^0.72 distinct features."""
-    entries = np.minimum(2.6 * lengths, 7 * lengths**0.72).sum()
-    return float(BYTES_PER_ENTRY * entries + 4e8)
+@dataclass(frozen=True)
+class _Header:
+    stop_words: list[str]
+
+
+class Svm:
+    uses_dictionary = False
+
+    def fit(self, data: TrainingData) -> Fitted:
+        features, counts = _count_grams(data)
+        folds = [
+            _affordable(fold, counts.matrix) for fold in calibration_folds(counts.fingerprints, counts.labels)
+        ]
+        trials = [_try_fold(fold, counts, data) for fold in folds if counts.matrix[fold.kept].nnz]
+        columns, scorer = fit_svm(counts, len(data.categories), data.workers.jobs)
+        return Fitted(GramFeatures(features.reader, features.keys[columns]), scorer, calibrate_on(trials))
+
+    def cross_validate(self, data: TrainingData, folds: Sequence[Fold]) -> Iterator[Trial]:
+        _, counts = _count_grams(data)
+        return (_try_fold(fold, counts, data) for fold in folds)
+
+    def save(self, features: GramFeatures, scorer: LinearScorer) -> SavedParts:
+        assert isinstance(scorer.vectors, UnitVectors)
+        arrays = {
+            "weights": scorer.weights,
+            "bias": scorer.bias,
+            "keys": features.keys,
+            "idf": scorer.vectors.idf,
+        }
+        return SavedParts(_Header(features.reader.stop_words), arrays)
+
+    def load(self, stored: Archive, category_count: int) -> tuple[GramFeatures, LinearScorer]:
+        keys, idf = stored["keys"], stored["idf"]
+        scorer = LinearScorer(UnitVectors(idf), stored["weights"], stored["bias"])
+        scorer.check_shape(len(keys), category_count)
+        if idf.shape != keys.shape or np.any(keys[:-1] >= keys[1:]):
+            raise ValueError("the features do not fit together")
+        return GramFeatures(GramReader(stored.header(_Header).stop_words), keys), scorer
+
+
+SVM = Svm()
+
+
+def _try_fold(fold: Fold, counts: DocumentCounts, data: TrainingData) -> Trial:
+    columns, scorer = fit_svm(counts[fold.kept], len(data.categories), data.workers.jobs)
+    held = counts[fold.held]
+    return Trial(scorer.score(held.matrix[:, columns]), held.labels, len(columns))
+
+
+def _affordable(fold: Fold, matrix: Matrix) -> Fold:
+    entries = np.cumsum(np.diff(matrix.indptr)[fold.kept])
+    count = np.searchsorted(entries, max(TRIAL_SHARE * matrix.nnz, MIN_TRIAL_ENTRIES))
+    return Fold(fold.kept[: max(count, MIN_TRIAL_DOCUMENTS)], fold.held)
+
+
+def _count_grams(data: TrainingData) -> tuple[GramFeatures, DocumentCounts]:
+    """Every feature of the shuffled training documents, and their counts."""
+    documents, reader = data.shuffled_documents, GramReader(sorted(data.stop_words))
+    _check_memory(documents.lengths)
+    slices = list(documents.slices())
+    blocks = list(data.workers.map(_count_slice, slices, reader))
+    keys = unique_keys(np.concatenate([block.keys for block in blocks]))
+    keys = keys[find_keys(np.sort(reader.forbidden_keys()), keys) < 0]
+
+    def over_all_keys(block: GramCounts) -> Matrix:
+        return renumber_columns(block.counts, find_keys(keys, block.keys), len(keys))
+
+    stacked = sparse.vstack(list(Workers(data.workers.jobs).map(over_all_keys, blocks)))
+    matrix = stacked[np.argsort(np.concatenate([part.positions for part in slices]))]
+    counts = DocumentCounts(matrix, documents.labels, documents.fingerprints, documents.weights)
+    return GramFeatures(reader, keys), counts
+
+
+def _count_slice(part: ShardSlice, reader: GramReader) -> GramCounts:
+    grams = reader.count(part.open(), part.rows)
+    # Copies let go of the kernels' spare room.
+    counts = SparseRows(grams.counts.data.copy(), grams.counts.indices.copy(), grams.counts.indptr)
+    return GramCounts(counts, grams.keys.copy())
 
 
 def _check_memory(lengths: np.ndarray) -> None:
-    import psutil
-
-    # Beyond 2^31 entries, the solver's indices overflow.
-    needed, free = memory_needed(lengths), min(psutil.virtual_memory().available, 2**31 * BYTES_PER_ENTRY)
-    if needed > free:
+    """A text of n characters has about 7 n^0.72 different features, and never more than 2.6 n."""
+    entries = np.minimum(2.6 * lengths, 7 * lengths**0.72).sum()
+    needed, usable = BYTES_PER_ENTRY * entries + BASE_BYTES, memory.usable_bytes()
+    if entries > MAX_ENTRIES:
+        raise LanmuError(
+            f"{len(lengths):,} training documents are too many for svm's solver. "
+            "Train on fewer (--train-ids, --categories), or use --models cnb."
+        )
+    if needed > usable:
         raise LanmuError(
             f"svm needs about {needed / 1e9:.1f} GB of memory for {len(lengths):,} training documents, and "
-            f"{free / 1e9:.1f} GB is free. Train on fewer (--train-ids, --categories), or use --models cnb."
+            f"{usable / 1e9:.1f} GB is available. Train on fewer (--train-ids, --categories), or "
+            "use --models cnb. "
+            f"If there is more, set the environment variable {memory.OVERRIDE} to the number of gigabytes."
         )
-
-
-def _count_piece(piece: Piece, reader: GramReader) -> tuple[tuple[np.ndarray, ...], np.ndarray, np.ndarray]:
-    (data, indices, indptr), keys = reader.count(piece.open(), piece.rows)
-    return (data.copy(), indices.copy(), indptr), keys.copy(), piece.places
-
-
-def count_grams(documents: Documents, stop_words: frozenset[str], workers: Workers) -> tuple[Grams, Matrix]:
-    """Every feature of these documents, and documents × features."""
-    _check_memory(documents.lengths)
-    reader = GramReader(sorted(stop_words))
-    blocks = list(workers.map(_count_piece, documents.pieces(), reader))
-    keys = distinct(np.concatenate([keys for _, keys, _ in blocks]))
-    keys = keys[find(np.sort(reader.forbidden()), keys) < 0]
-    order = np.argsort(np.concatenate([places for _, _, places in blocks]))
-    threads = Workers(workers.jobs)
-    counts = sparse.vstack(
-        list(threads.map(lambda block: renumbered(block[0], find(keys, block[1]), len(keys)), blocks))
-    )
-    return Grams(reader, keys), counts[order]
-
-
-def fit(counts: Matrix, labels: np.ndarray, categories: int, jobs: int) -> tuple[np.ndarray, Scorer]:
-    """The columns of `counts` that the model uses, and its scorer."""
-    spread = np.bincount(counts.indices, minlength=counts.shape[1])
-    # Rare features help on small corpora. They go only as far as the model's size demands.
-    room = min(MOST_FEATURES, MOST_WEIGHTS // categories)
-    least = np.partition(spread, -room - 1)[-room - 1] if len(spread) > room else 0
-    columns = np.flatnonzero(spread > least)
-    if not len(columns):
-        raise LanmuError("svm has nothing to read: the texts are empty, or all stop words. Check both.")
-    columns = columns[np.argsort(-spread[columns], kind="stable")]  # Common ones share the solver's cache.
-    spread = spread[columns]
-    idf = np.sqrt(np.log((1 + len(labels)) / (1 + spread)) + 1).astype(np.float32)
-    vectors = unit_vectors(counts[:, columns], idf)
-    energy = with_values(vectors, vectors.data**2).sum(axis=0)  # each feature's sum of squares
-    weights, bias = np.zeros((len(columns), categories), np.float32), np.full(categories, -np.inf)
-    present = np.unique(labels)
-    if len(present) == 1:  # Only a fold of a tiny corpus is like this.
-        bias[present] = 0
-    else:
-        # Two threads: one prepares the next category while the other solves.
-        members = (labels == label for label in present)
-        solved = Workers(min(jobs, 2)).map(_fit_category, members, vectors, spread, energy, len(present))
-        for label, (column, offset) in zip(present, solved, strict=True):
-            weights[:, label], bias[label] = column, offset
-    order = np.argsort(columns)
-    return columns[order], Scorer("svm", weights[order], bias, idf[order])
-
-
-def log_ratios(inside: np.ndarray, outside: np.ndarray) -> np.ndarray:
-    """r = log(P(feature | category) / P(feature | the rest)), from counts of documents.
-
-    Each side is smoothed in proportion to its size, or else every rare feature would seem to favour
-    the smaller side.
-    """
-    share = (inside.sum() + 1) / (inside.sum() + outside.sum() + 2)
-    return np.log((inside / share + 2) / (outside / (1 - share) + 2))
-
-
-def _fit_category(
-    members: np.ndarray, vectors: Matrix, spread: np.ndarray, energy: np.ndarray, categories: int
-) -> tuple[np.ndarray, float]:
-    from sklearn import config_context
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.svm import LinearSVC
-
-    inside = np.bincount(vectors[np.flatnonzero(members)].indices, minlength=len(spread))
-    ratios = log_ratios(inside, spread - inside)
-    votes = vectors @ ratios.astype(np.float32)
-    # Documents that naive Bayes finds least like the category would lie far from the boundary anyway.
-    wanted = max(HARD_SHARE * len(members), 4 * members.sum(), LEAST_DOCUMENTS)
-    rows = np.flatnonzero(members | (votes >= np.quantile(votes, max(0, 1 - wanted / len(members)))))
-    scale, hard = np.sqrt(1 + np.abs(ratios) ** 2.6), vectors[rows]
-    values = scale[hard.indices]
-    values *= hard.data
-    # Back to an average length of 1, so that C means the same for every corpus and category.
-    length = np.sqrt(energy @ scale**2 / len(members))
-    values /= length
-    cost = float(np.clip(np.sqrt(vectors.nnz / len(members) / 60), 1, 4))  # 1 for headlines, 4 for articles
-    weight = len(members) / categories / members.sum()  # as if all categories were one size
-    solver = LinearSVC(
-        C=cost, class_weight={True: weight, False: 1}, tol=TOLERANCE, dual=True, random_state=0
-    )
-    with _solver, config_context(assume_finite=True), warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        solver.fit(with_values(hard, values), members[rows])
-    # A little of naive Bayes itself steadies the answers, on short texts most.
-    steadying = BAYES_SHARE / cost / max(votes.std(), 0.1)
-    return solver.coef_[0] * scale / length + steadying * ratios, float(solver.intercept_[0])

@@ -1,84 +1,51 @@
-"""The work folder: its lock, the settings that it remembers, and where the stop list is."""
+"""The work folder: its lock, what it remembers, its stop list, and the results that it sets aside."""
 
-import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 
 from lanmu.base.errors import LanmuError
-from lanmu.base.files import read_json, write_bytes, write_json
-from lanmu.base.settings import FORMAT, SHIPPED_STOP_LIST, Settings, sample_corpus, short_path
-from lanmu.corpus.listing import WORK_MARK
+from lanmu.base.files import discard, write_bytes
+from lanmu.base.messages import Note
+from lanmu.base.outputs import Outputs
+from lanmu.base.paths import command_line, is_inside, is_same, short_path
+from lanmu.base.settings import SHIPPED_STOP_LIST, Changes, Settings
+from lanmu.corpus.tree import WORK_MARK
+from lanmu.workspace.remembered import STOP_LIST, Remembered, load_remembered, portable, save_remembered
 
-log = logging.getLogger("lanmu")
+SET_ASIDE = "earlier"
 
 
-@dataclass(frozen=True)
+@dataclass
 class WorkFolder:
+    """One command's view of the folder. What it reads, it keeps, so it should hold the lock."""
+
     path: Path
-    home: Path  # the folder that holds stopwords/
+    home: Path  # the current folder, or the checkout for a script
+    on_note: Callable[[Note], None]
 
     @property
     def cache(self) -> Path:
-        """lanmu's own files."""
+        """The folder for lanmu's own files."""
         return self.path / WORK_MARK
 
+    @property
+    def _settings_file(self) -> Path:
+        return self.cache / "settings.json"
+
+    @property
+    def _earlier_settings_file(self) -> Path:
+        """It is there from when another corpus is named until the earlier one's results are set aside."""
+        return self.cache / "earlier-settings.json"
+
     @cached_property
-    def default_stop_list(self) -> Path:
-        """The one under `home`. Where there is none, the one that this folder last used still holds."""
-        here, last = self.home / "stopwords" / "stopword.txt", read_json(self.cache / "stop-list.json")
-        return Path(last) if not here.exists() and last and Path(last).is_file() else here
-
-    def stop_lists(self, settings: Settings) -> list[Path]:
-        if settings.stopwords:
-            return [Path(path) for path in settings.stopwords]
-        path, note = self.default_stop_list, self.cache / "stop-list.json"
-        if not path.exists():
-            write_bytes(path, SHIPPED_STOP_LIST.read_bytes(), durable=True)
-            log.warning(f"Created {short_path(path)} from the shipped list. It is yours to edit.")
-        if (last := read_json(note)) != str(path):
-            write_json(note, str(path))
-            if last:
-                log.warning(f"The stop list is now {short_path(path)}, and no longer {last}.")
-        return [path]
-
-    def remembered(self) -> Settings:
-        path = self.cache / "settings.json"
-        if not path.exists():
-            return Settings()
-        stored = read_json(path)
-        if not isinstance(stored, dict) or not isinstance(stored.get("format"), int):
-            raise LanmuError(
-                f"{path}: the remembered options are damaged. Delete the file, and give them again."
-            )
-        if stored["format"] > FORMAT:
-            raise LanmuError(f"{path}: written by a newer lanmu. Upgrade, or give another --work.")
-        return Settings.from_json(stored)
-
-    def remember(self, settings: Settings) -> None:
-        write_json(self.cache / "settings.json", settings.to_json())
-
-    def starting_point(self, given: dict[str, Any]) -> Settings:
-        """The remembered settings, or the defaults where `given` names another corpus."""
-        remembered = self.remembered()
-        if "corpus" not in given or Path(given["corpus"] or sample_corpus()) == remembered.corpus_path:
-            return remembered
-        if (self.cache / "index.zip").exists() and Settings(given["corpus"]).corpus_path.exists():
-            log.warning("This is another corpus than last time, so the options go back to their defaults.")
-        return Settings()
-
-    def check_apart_from(self, corpus: Path) -> None:
-        """The reader passes over work folders, so one must never hold documents."""
-        is_in_use = self.path.is_dir() and not self.cache.is_dir() and any(self.path.iterdir())
-        if self.path == corpus or (is_in_use and self.path.is_relative_to(corpus)):
-            raise LanmuError(
-                f"--work {self.path}: this is the corpus, or part of it. Name a folder of its own."
-            )
+    def outputs(self) -> Outputs:
+        return Outputs(self.path, self.cache / "written.json", "--work")
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -89,9 +56,119 @@ class WorkFolder:
         try:
             lock.acquire(timeout=0)
         except Timeout:
-            log.warning(f"Waiting for another run in {short_path(self.path)} to finish.")
+            self.on_note(Note("waiting", short_path(self.path)))
             lock.acquire()
         try:
             yield
         finally:
             lock.release()
+
+    def check_apart_from(self, corpus: Path) -> None:
+        """The readers pass over work folders, so one must never hold documents."""
+        is_in_use = self.path.is_dir() and not self.cache.is_dir() and any(self.path.iterdir())
+        if is_same(self.path, corpus) or (is_in_use and is_inside(self.path, corpus)):
+            raise LanmuError(
+                f"--work {self.path}: this is the corpus, or part of it. Name a folder of its own."
+            )
+
+    # What it remembers
+
+    @property
+    def has_project(self) -> bool:
+        return self._settings_file.is_file()
+
+    @cached_property
+    def remembered(self) -> Remembered:
+        project = self.home if self.path.is_relative_to(self.home) else self.path.parent
+        return load_remembered(self._settings_file, self.path, self.on_note) or Remembered(
+            Settings(), project
+        )
+
+    def remember(self, settings: Settings, stop_list: Path | None = None) -> None:
+        self.remembered = Remembered(
+            settings, self.remembered.project, stop_list or self.remembered.stop_list
+        )
+        save_remembered(self.remembered, self._settings_file, self.path)
+
+    def forget(self) -> None:
+        discard(self._settings_file)
+
+    def portable(self, path: str | Path) -> str:
+        return portable(path, self.path, self.remembered.project)
+
+    def in_project(self, path: str) -> str:
+        """The path from the project's folder, which is the same wherever a command is run."""
+        project = self.remembered.project
+        return str(Path(path).relative_to(project)) if Path(path).is_relative_to(project) else path
+
+    def is_another_corpus(self, given: Changes) -> bool:
+        return "corpus" in given and not _is_corpus_of(self.remembered.settings, given)
+
+    def starting_point(self, given: Changes) -> Settings:
+        """The remembered settings, or the defaults if `given` names another corpus."""
+        if not self.is_another_corpus(given):
+            return self.remembered.settings
+        earlier = self._earlier_settings()  # The run that left this corpus may have been interrupted.
+        return earlier if earlier and _is_corpus_of(earlier, given) else Settings()
+
+    # Its stop list
+
+    def default_stop_list(self, *, may_switch: bool) -> Path:
+        """The project's own list always wins. A stage may switch from any other to the one under `home`."""
+        last, at_home = self.remembered.stop_list, self.home / STOP_LIST
+        if last and last.is_file():
+            is_own = last == self.remembered.project / STOP_LIST
+            return at_home if may_switch and not is_own and at_home.exists() else last
+        return last if last and not may_switch and not at_home.exists() else at_home
+
+    def adopt_stop_list(self) -> Path:
+        """The default stop list, which is created if it is missing, and remembered."""
+        path, last = self.default_stop_list(may_switch=True), self.remembered.stop_list
+        if not path.exists():
+            write_bytes(path, SHIPPED_STOP_LIST.read_bytes(), durable=True)
+            self.on_note(Note("stop_list_created", short_path(path)))
+        if path != last:
+            self.remember(self.remembered.settings, path)
+            if last:
+                self.on_note(Note("stop_list_switched", short_path(path), [str(last)], 1))
+        return path
+
+    # The results for an earlier corpus
+
+    def _earlier_settings(self) -> Settings | None:
+        earlier = load_remembered(self._earlier_settings_file, self.path, lambda _: None)
+        return earlier.settings if earlier else None
+
+    def begin_another_corpus(self) -> None:
+        if self.outputs.existing() and not self._earlier_settings_file.exists():
+            save_remembered(self.remembered, self._earlier_settings_file, self.path)
+
+    @property
+    def has_results_of_another_corpus(self) -> bool:
+        earlier = self._earlier_settings()
+        return earlier is not None and not is_same(earlier.corpus_path, self.remembered.settings.corpus_path)
+
+    def set_earlier_results_aside(self, keep: tuple[str, ...]) -> None:
+        """Call this once the corpus has been read. The files `keep` belong to it already."""
+        earlier = self._earlier_settings()
+        if earlier and self.has_results_of_another_corpus:
+            names = [name for name in self.outputs.existing() if name not in keep]
+            if target := self.set_aside(names, earlier.corpus_path.stem):
+                command = command_line(["lanmu", "run", *earlier.arguments(show_path=self.in_project)])
+                write_bytes(target / "command.txt", f"{command}\n".encode(errors="replace"))
+        if earlier:
+            discard(self._earlier_settings_file)
+
+    def set_aside(self, names: list[str], label: str) -> Path | None:
+        """Move these outputs into a new folder whose name starts with `label`."""
+        if not names:
+            return None
+        folders = (self.path / SET_ASIDE / f"{label[:60]}-{number}" for number in count(1))
+        target = next(folder for folder in folders if not folder.exists())
+        self.outputs.move(names, target)
+        self.on_note(Note("set_aside", short_path(target)))
+        return target
+
+
+def _is_corpus_of(settings: Settings, given: Changes) -> bool:
+    return is_same(Settings().updated({"corpus": given["corpus"]}).corpus_path, settings.corpus_path)

@@ -1,224 +1,222 @@
-"""The stages in one work folder. Each is done when first asked for, and only if it is out of date."""
+"""The stages under one set of options.
 
-import json
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import replace
+Each is done when it is first needed, and only if it is out of date.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
-from lanmu import __version__
-from lanmu.base import archive
+from lanmu.base.digests import digest
 from lanmu.base.errors import LanmuError
-from lanmu.base.files import digest, read_json, write_json
-from lanmu.base.outputs import FileInTheWay, Outputs
-from lanmu.base.settings import CORPUS_OPTIONS, SHIPPED_STOP_LIST, Settings, command_line, short_path
+from lanmu.base.files import read_if_there, read_json, write_json
+from lanmu.base.settings import DICTIONARY_OPTIONS, SEGMENT_OPTIONS, SHIPPED_STOP_LIST, Settings
+from lanmu.base.source import source_digest
 from lanmu.base.workers import Workers
-from lanmu.dictionary.counts import Sample, Vocabulary, count_words, load_counts, save_counts
-from lanmu.dictionary.stage import Dictionary, build_dictionary
-from lanmu.dictionary.stopwords import read_stop_lists
-from lanmu.evaluate.changes import Snapshot, compare_runs
-from lanmu.evaluate.stage import answer, build_report
-from lanmu.segment.stage import Progress, Segmented, segment
+from lanmu.dictionary.counting import count_words
+from lanmu.dictionary.counts import TrainingCounts, load_counts, save_counts
+from lanmu.dictionary.stage import Dictionary, build_dictionary, check_usable
+from lanmu.dictionary.stopwords import parse_stop_words, read_stop_lists
+from lanmu.dictionary.why import word_statuses
+from lanmu.segment.index import SegmentedCorpus
+from lanmu.segment.stage import Cache, segment_corpus
+from lanmu.train.learner import TrainingData
 from lanmu.train.model import Model
-from lanmu.train.stage import BayesTrainer, train_svm
+from lanmu.train.models import any_uses_dictionary, learner_for
+from lanmu.train.stage import train_model
 from lanmu.train.storage import load_model, to_bytes
 from lanmu.workspace.folder import WorkFolder
+from lanmu.workspace.results import DictionaryResult, OnEvent, SegmentResult, TrainResult
 
 DICTIONARY_FILE = "dict.txt"
+MAX_EXPLAINED_WORDS = 8
+# The folders that hold each stage's code. An edit there redoes that stage and those after it.
+STAGE_CODE = {
+    "segment": ("base", "corpus", "tagger", "segment"),
+    "dictionary": ("dictionary",),
+    "train": ("train",),
+    "evaluate": ("evaluate",),
+}
 
 
 def model_file(name: str) -> str:
     return f"models/{name}.lanmu"
 
 
+@dataclass
 class Pipeline:
-    def __init__(self, work: WorkFolder, settings: Settings, workers: Workers, progress: Progress) -> None:
-        self.work, self.settings, self.workers, self.progress = work, settings, workers, progress
-        self.outputs = Outputs(work.path, work.cache / "written.json", "--work")
-        self._models: dict[str, Model] = {}
+    work: WorkFolder
+    settings: Settings
+    workers: Workers
+    on_event: OnEvent
+    is_stage: bool  # False for a command that only looks, or only predicts
+    forced: Collection[str] = ()  # the stages to redo even if they are up to date
+    _models: dict[str, Model] = field(default_factory=dict)
+    is_corpus_read: bool = False
+    lists_read: dict[Path, bytes | None] = field(default_factory=dict)  # so that --watch misses no save
 
     @cached_property
-    def corpus(self) -> Segmented:
-        settings = self.settings
-        own = (self.work.default_stop_list.parent, *settings.stopwords, settings.user_dict, settings.test)
-        return segment(settings, self.work.cache, set(map(str, own)), self.workers, self.progress)
+    def code(self) -> dict[str, str]:
+        """For each stage, a digest of its code and that of the stages before it."""
+        digests, so_far = {}, ""
+        for stage, folders in STAGE_CODE.items():
+            digests[stage] = so_far = digest(so_far, source_digest(*folders))
+        return digests
+
+    def _is_remembered(self, *names: str) -> bool:
+        """Whether these options are the work folder's own. Only then may a result replace its cache."""
+        return self.settings.only(*names) == self.work.remembered.settings.only(*names)
+
+    # Stage 1
+
+    @cached_property
+    def corpus(self) -> SegmentedCorpus:
+        settings, work = self.settings, self.work
+        cache = Cache(
+            work.cache,
+            self.code["segment"],
+            "segment" not in self.forced,
+            self._is_remembered(*SEGMENT_OPTIONS),
+        )
+        lists = [*settings.stopwords, *([settings.user_dict] if settings.user_dict else [])]
+        own_paths = [work.default_stop_list(may_switch=self.is_stage).parent, *map(Path, lists)]
+        corpus = segment_corpus(settings, cache, own_paths, self.workers, self.on_event)
+        self.is_corpus_read = True
+        return corpus
+
+    def segment(self) -> SegmentResult:
+        corpus = self.corpus
+        result = SegmentResult(
+            corpus.summary, corpus.newly_tagged is not None, corpus.newly_tagged or 0, corpus
+        )
+        self.on_event(result)
+        return result
+
+    # Stage 2
 
     @cached_property
     def stop_lists(self) -> list[Path]:
-        return self.work.stop_lists(self.settings)
+        if self.settings.stopwords:
+            return [Path(path) for path in self.settings.stopwords]
+        if self.is_stage:
+            return [self.work.adopt_stop_list()]
+        path = self.work.default_stop_list(may_switch=False)
+        if not path.exists() and self.work.remembered.stop_list:
+            raise LanmuError(f"{path}: the stop list is gone. Put it back, or `lanmu run` makes a new one.")
+        return [path if path.exists() else SHIPPED_STOP_LIST]
 
     @cached_property
-    def stop_words(self) -> frozenset[str]:
+    def stop_lines(self) -> list[str]:
+        user_dict = [Path(self.settings.user_dict)] if self.settings.user_dict else []
+        self.lists_read = {path: read_if_there(path) for path in self.stop_lists + user_dict}
         return read_stop_lists(self.stop_lists)
 
     @cached_property
-    def _counts(self) -> tuple[Vocabulary, Sample]:
-        inputs = digest(__version__, self.corpus.training_digest, self.settings.pos)
-        stored = archive.Archive(self.work.cache / "counts.zip")
-        with suppress(FileNotFoundError, archive.DamagedArchive):
-            if stored.header()["inputs"] == inputs:
-                return load_counts(stored)
-        counts = count_words(self.corpus.train, len(self.corpus.categories), self.settings.pos, self.workers)
-        save_counts(stored.path, inputs, *counts)
+    def stop_words(self) -> frozenset[str]:
+        return self.normal_words(self.stop_lines)
+
+    def normal_words(self, lines: list[str]) -> frozenset[str]:
+        """The words on these lines, as the dictionary would spell them."""
+        return parse_stop_words(lines, simplify=self.settings.traditional == "convert")
+
+    @cached_property
+    def counts(self) -> TrainingCounts:
+        corpus, path = self.corpus, self.work.cache / "counts.zip"
+        inputs = digest(self.code["dictionary"], corpus.training_digest, self.settings.pos)
+        counts = None if "dictionary" in self.forced else load_counts(path, inputs)
+        if counts is None:
+            counts = count_words(
+                corpus.train, len(corpus.trained_categories), self.settings.pos, self.workers
+            )
+            if self._is_remembered("pos", *SEGMENT_OPTIONS):
+                save_counts(path, inputs, counts)
         return counts
-
-    def complete_counts(self) -> tuple[Vocabulary, Sample]:
-        """With every training document in the sample."""
-        train = self.corpus.train
-        if len(self.sample.labels) == len(train):
-            return self._counts
-        return count_words(train, len(self.corpus.categories), self.settings.pos, self.workers, keep_all=True)
-
-    @property
-    def sample(self) -> Sample:
-        return self._counts[1]
 
     @cached_property
     def dictionary(self) -> Dictionary:
-        return build_dictionary(self._counts[0], self.stop_words, self.settings)
+        return build_dictionary(self.counts, self.stop_words, self.settings)
 
-    @cached_property
-    def _training_inputs(self) -> str:
-        return digest(__version__, self.corpus.training_digest, sorted(self.stop_words))
+    def inputs(self, stage: str, *options: str) -> str:
+        """A digest of what a result of this stage is made from."""
+        return digest(
+            self.code[stage],
+            self.corpus.training_digest,
+            sorted(self.stop_words),
+            self.settings.only(*options),
+        )
 
-    @cached_property
-    def _dictionary_inputs(self) -> str:
-        return digest(self._training_inputs, self.settings.only("pos", "min_count", "select", "max_words"))
+    def update_dictionary(self, why: list[str]) -> DictionaryResult:
+        dictionary, inputs = self.dictionary, self.inputs("dictionary", *DICTIONARY_OPTIONS)
+        if any_uses_dictionary(self.settings.models):
+            check_usable(dictionary)
+        is_due, idle = (
+            "dictionary" in self.forced or not self.work.outputs.is_current(DICTIONARY_FILE, inputs),
+            [],
+        )
+        if is_due:
+            text = "".join([f"{word} {frequency}\n" for word, frequency in dictionary.frequencies().items()])
+            self.work.outputs.write({DICTIONARY_FILE: text.encode()}, inputs)
+            idle = dictionary.removed_anyway(self._take_new_stop_words())
+            idle.sort(
+                key=lambda word: (not word.isalpha(), word.isascii())
+            )  # Chinese words are explained first.
+        asked = [word for line in why for word in sorted(self.normal_words([line]))]
+        result = DictionaryResult(
+            size=len(dictionary),
+            removed=dictionary.removed(),
+            path=self.work.path / DICTIONARY_FILE,
+            was_redone=is_due,
+            idle_stop_words=word_statuses(idle[:MAX_EXPLAINED_WORDS], dictionary, self.corpus, self.workers),
+            idle_count=len(idle),
+            why=word_statuses(asked, dictionary, self.corpus, self.workers),
+            _dictionary=dictionary,
+        )
+        self.on_event(result)
+        return result
 
-    def _model_inputs(self, name: str) -> str:
-        if name == "svm":
-            return self._training_inputs
-        return digest(self._dictionary_inputs, self.settings.only("alpha", "prior"))
-
-    def update_dictionary(self) -> list[str] | None:
-        """Write dict.txt and return the stop words that are new since last time, or None if it is current."""
-        if self.outputs.is_current(DICTIONARY_FILE, self._dictionary_inputs):
-            return None
-        self.outputs.write({DICTIONARY_FILE: self.dictionary.text().encode()}, self._dictionary_inputs)
-        seen = self.work.cache / "stop-words.json"
-        before = read_json(seen)
-        write_json(seen, sorted(self.stop_words))
-        if before is None:
-            before = read_stop_lists([SHIPPED_STOP_LIST])
+    def _take_new_stop_words(self) -> list[str]:
+        """The stop words that are new since dict.txt was last written."""
+        seen_file = self.work.cache / "stop-words.json"
+        seen = read_json(seen_file, list[str])
+        write_json(seen_file, sorted(self.stop_words))
+        before = self.normal_words(read_stop_lists([SHIPPED_STOP_LIST])) if seen is None else seen
         return sorted(self.stop_words.difference(before))
 
-    @cached_property
-    def _trainer(self) -> BayesTrainer:
-        return BayesTrainer(self.corpus.categories, self.corpus.user_words, self.dictionary, self.sample)
+    # Stage 3
 
-    def update_model(self, name: str) -> bool:
+    @cached_property
+    def training_data(self) -> TrainingData:
+        corpus = self.corpus
+        return TrainingData(
+            documents=corpus.train,
+            categories=corpus.trained_categories,
+            stop_words=self.stop_words,
+            settings=self.settings,
+            preparation=corpus.header.preparation,
+            workers=self.workers,
+            make_dictionary=lambda: self.dictionary,
+            text_columns=corpus.header.text_columns,
+        )
+
+    def update_models(self, names: Collection[str]) -> TrainResult:
+        retrained = [name for name in names if self._update_model(name)]
+        files = {name: self.work.path / model_file(name) for name in names}
+        result = TrainResult(files, retrained, len(self.corpus.train))
+        self.on_event(result)
+        return result
+
+    def _update_model(self, name: str) -> bool:
         """Whether it had to be trained."""
-        if self.outputs.is_current(model_file(name), self._model_inputs(name)):
+        options = (*DICTIONARY_OPTIONS, "alpha", "prior") if learner_for(name).uses_dictionary else ()
+        inputs, outputs = self.inputs("train", *options), self.work.outputs
+        if "train" not in self.forced and outputs.is_current(model_file(name), inputs):
             return False
-        self.outputs.check(model_file(name))
-        if name == "svm":
-            corpus = self.corpus
-            model = train_svm(
-                corpus.train, corpus.categories, corpus.user_words, self.stop_words, self.workers
-            )
-        else:
-            model = self._trainer.train(name)
-        self._models[name] = model
-        self.outputs.write({model_file(name): to_bytes(model)}, self._model_inputs(name))
+        outputs.check(model_file(name))  # before the work, and not only after it
+        self._models[name] = train_model(name, self.training_data)
+        outputs.write({model_file(name): to_bytes(self._models[name])}, inputs)
         return True
 
     def model(self, name: str) -> Model:
-        if name not in self._models and not self.update_model(name):
-            self._models[name] = load_model(self.work.path / model_file(name))
-        return self._models[name]
-
-    def evaluate(self) -> dict[str, Any]:
-        """Write the reports, and return the content of report.json."""
-        from lanmu.report import page, text
-        from lanmu.report.spreadsheet import predictions_csv
-
-        models = [self.model(name) for name in self.settings.models]
-        answers = answer(self.corpus.test, models, self.workers)
-        report = build_report(self.corpus, len(self.dictionary), answers)
-        snapshot = Snapshot(
-            digest([(name, self._model_inputs(name)) for name in answers]),
-            self.corpus.test_digest,
-            self.corpus.training_digest,
-            self.settings.options(),
-            sorted(self.stop_words),
-            report,
-            {name: found.categories == self.corpus.test.labels for name, found in answers.items()},
-        )
-        last = self.work.cache / "last-run.zip"
-        report = report | {
-            "changes": compare_runs(Snapshot.load(last), snapshot, self.corpus.test_ids),
-            "command": command_line(["lanmu", "run", *snapshot.options]),
-            "stop_lists": [short_path(path) for path in self.stop_lists],
-            "stop_words": len(self.stop_words),
-            "version": __version__,
-        }
-        html = page.render(
-            report,
-            self.corpus,
-            self.dictionary,
-            self.sample,
-            models,
-            answers,
-            self._comparison(),
-            self.workers,
-        )
-        texts = {
-            "report.json": json.dumps(report, ensure_ascii=False, indent=1) + "\n",
-            "report.txt": f"{text.safe(report['command'])}\n\n{text.evaluation(report, in_full=True)}\n",
-            "predictions.csv": predictions_csv(self.corpus, answers),
-            "report.html": html,
-        }
-        self.outputs.write({name: content.encode(errors="replace") for name, content in texts.items()})
-        snapshot.save(last)
-        return report
-
-    def save_comparison(self, rows: list[dict[str, Any]]) -> None:
-        from lanmu.report.curves import curves_svg
-        from lanmu.report.spreadsheet import comparison_csv
-
-        self.outputs.write(
-            {"compare.csv": comparison_csv(rows).encode(), "compare.svg": curves_svg(rows).encode()}
-        )
-        made_from = {"training": self.corpus.training_digest, "inputs": self._comparison_inputs}
-        write_json(self.work.cache / "compare.json", {**made_from, "rows": rows})
-
-    @property
-    def _comparison_inputs(self) -> str:
-        return digest(self._training_inputs, self.settings.only("pos", "min_count", "alpha", "prior"))
-
-    def _comparison(self) -> dict[str, Any] | None:
-        """The last comparison, if it was of these training documents."""
-        stored = read_json(self.work.cache / "compare.json")
-        if not stored or stored["training"] != self.corpus.training_digest:
-            return None
-        return {"rows": stored["rows"], "outdated": stored["inputs"] != self._comparison_inputs}
-
-
-@contextmanager
-def open_pipeline(
-    work: WorkFolder, given: dict[str, Any], workers: Workers, progress: Progress
-) -> Iterator[Pipeline]:
-    """Lock the work folder, and remember the given options unless they turn out to be bad."""
-    if given.get("corpus"):
-        work.check_apart_from(Path(given["corpus"]))
-    with work.locked():
-        before, start = work.remembered(), work.starting_point(given)
-        pipeline = Pipeline(work, start.updated(given), workers, progress)
-        pipeline.outputs.sweep()
-        work.remember(pipeline.settings)  # At once, so that a plain `lanmu run` resumes after a crash.
-        try:
-            yield pipeline
-        except archive.DamagedArchive as error:
-            error.path.unlink(missing_ok=True)
-            raise LanmuError(
-                f"{error.path}: this cache file was damaged, and is now removed. Run again."
-            ) from None
-        except FileInTheWay:
-            raise
-        except LanmuError:
-            # A corpus that was read stays, so that `lanmu run --pos eng` can follow a message about --pos.
-            is_read = "corpus" in vars(pipeline)
-            work.remember(replace(start, **pipeline.settings.only(*CORPUS_OPTIONS)) if is_read else before)
-            raise
+        """A model that `update_models` has brought up to date."""
+        return self._models.get(name) or load_model(self.work.path / model_file(name))

@@ -72,7 +72,7 @@ def count(numbers: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarr
 def fingerprint(
     tokens: np.ndarray, starts: np.ndarray, keys: np.ndarray, lengths: np.ndarray, powers: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each document's key and length, put together from those of its terms (see `text.key_powers`)."""
+    """Each document's key and length, put together from those of its terms (see `strings.key_powers`)."""
     fingerprints, sizes = np.empty(len(starts) - 1, uint64), np.empty(len(starts) - 1, int64)
     for document in range(len(fingerprints)):
         total, power, size = uint64(0), uint64(1), 0

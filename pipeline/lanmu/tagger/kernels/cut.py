@@ -9,7 +9,7 @@ from numpy import uint64
 from lanmu.tagger.kernels.hmm import Scratch, best_states, ends_word
 from lanmu.tagger.kernels.jit import helper
 from lanmu.tagger.kernels.route import is_word
-from lanmu.tagger.tables import ENG, FIRST_HAN, GIVEN, LAST_HAN, NUMBER, OTHER, Hmm, Lexicon
+from lanmu.tagger.tables import ENG, FIRST_HAN, LAST_HAN, NUMBER, OTHER, PRETAGGED, Hmm, Lexicon
 
 
 @helper
@@ -122,6 +122,6 @@ def split_at_spaces(codes: np.ndarray, spaces: np.ndarray, tokens: np.ndarray) -
     count = 0
     for end in range(1, len(codes) + 1):
         if spaces[codes[end - 1]] or end == len(codes) or spaces[codes[end]]:
-            tokens[count] = end << 8 | (OTHER if spaces[codes[end - 1]] else GIVEN)
+            tokens[count] = end << 8 | (OTHER if spaces[codes[end - 1]] else PRETAGGED)
             count += 1
     return count

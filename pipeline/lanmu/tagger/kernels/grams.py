@@ -3,7 +3,7 @@
 import numpy as np
 from numpy import uint64
 
-from lanmu.base.text import GRAM, ZONE
+from lanmu.base.strings import GRAM, ZONE
 from lanmu.tagger.kernels.counting import number_of, with_room
 from lanmu.tagger.kernels.jit import array, helper, kernel
 
@@ -61,10 +61,10 @@ def number_grams(
     """
     ends = np.zeros(len(starts), np.int64)
     for document in range(len(starts) - 1):
-        most = ends[document]
+        capacity = ends[document]
         for term in tokens[starts[document] : starts[document + 1]]:
-            most += 1 + 2 * (letter_starts[term + 1] - letter_starts[term])
-        ends[document + 1] = most
+            capacity += 1 + 2 * (letter_starts[term + 1] - letter_starts[term])
+        ends[document + 1] = capacity
     numbers, keys = np.empty(ends[-1], np.int32), np.empty(ends[-1], uint64)
     number_starts, table = np.zeros(len(starts), np.int64), np.zeros((2, 2), uint64)
     terms, distinct = (letters, letter_starts, word_keys, stopped), 0

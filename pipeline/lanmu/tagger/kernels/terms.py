@@ -58,30 +58,30 @@ def _number_tokens(
 def cut(
     codes: np.ndarray,
     starts: np.ndarray,
-    given: np.ndarray,
+    is_pretagged: np.ndarray,
     spaces: np.ndarray,
     lexicon: Lexicon,
     loose: np.ndarray,
     hmm: Hmm,
     memo: np.ndarray,
 ) -> tuple[np.ndarray, ...]:
-    """tokens, token_starts, letters, letter_starts and term_tags, as `Tagged` describes them."""
-    most, room = len(codes), 2
-    for document in range(len(given)):
+    """tokens, token_starts, letters, letter_starts and term_tags, as `TaggedBatch` describes them."""
+    capacity, room = len(codes), 2
+    for document in range(len(is_pretagged)):
         room = max(room, starts[document + 1] - starts[document] + 2)
-    tokens, token_starts = np.empty(most, np.int32), np.empty(len(starts), np.int64)
-    letters, letter_starts = np.empty(most, np.uint32), np.empty(most + 1, np.int64)
-    tags, table = np.empty(most, np.uint8), np.zeros((2, 2), uint64)
+    tokens, token_starts = np.empty(capacity, np.int32), np.empty(len(starts), np.int64)
+    letters, letter_starts = np.empty(capacity, np.uint32), np.empty(capacity + 1, np.int64)
+    tags, table = np.empty(capacity, np.uint8), np.zeros((2, 2), uint64)
     text, nodes, places = np.empty(room, np.uint32), np.empty(room, np.uint32), np.empty(room, np.uint32)
     totals, steps, cuts = np.empty(room, np.float64), np.empty(room, np.int64), np.empty(room, np.int64)
     scores, lists = np.empty((3, STATES), np.float64), np.empty((3, STATES), np.uint8)
     keys, back = np.empty(room, uint64), np.empty((64, STATES), np.uint8)
     token_starts[0] = letter_starts[0] = distinct = 0
 
-    for document in range(len(given)):
+    for document in range(len(is_pretagged)):
         first, last = starts[document], starts[document + 1]
         own = codes[first:last]
-        if given[document]:
+        if is_pretagged[document]:
             found = split_at_spaces(own, spaces, cuts)
         else:
             keep_blocks(own, loose[first:last], text)

@@ -1,0 +1,76 @@
+"""Checking what a caller gives `Classifier`: texts, categories, weights and stop words."""
+
+import os
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import column_or_1d
+
+from lanmu.base.decoding import check_length
+from lanmu.base.errors import LanmuError
+from lanmu.base.settings import SHIPPED_STOP_LIST
+from lanmu.corpus.categories import MAX_CATEGORIES
+from lanmu.dictionary.stopwords import read_stop_lists
+
+
+def check_texts(X: Any) -> list[str]:
+    if isinstance(X, str | bytes):
+        raise LanmuError("Give a list of texts, not one text: [text].")
+    if getattr(X, "ndim", 1) == 2:  # Iterating over a DataFrame would give its column names.
+        if X.shape[1] != 1:
+            raise LanmuError(f"Give one column of texts, not {X.shape[1]} columns.")
+        X = np.asarray(X)[:, 0]
+    texts = list(X)
+    for index, text in enumerate(texts):
+        if not isinstance(text, str):
+            raise LanmuError(
+                f"Text {index} is {type(text).__name__}, not str. Decode bytes, and fill gaps with ''."
+            )
+        check_length(f"Text {index}", text)
+    return texts
+
+
+def check_categories(y: Any, text_count: int) -> np.ndarray:
+    if isinstance(y, list | tuple) and len({isinstance(label, str) for label in y}) > 1:
+        y = np.array(y, object)  # Otherwise numpy would make "nan" a category.
+    y = column_or_1d(y, warn=True)
+    if len(y) != text_count:
+        raise LanmuError(f"{text_count:,} texts but {len(y):,} categories. Give one category for each text.")
+    if y.dtype.kind == "f":
+        check_classification_targets(y)
+    return y
+
+
+def number_categories(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The different categories in order, and each text's index among them."""
+    try:
+        classes, labels = np.unique(y, return_inverse=True)
+    except TypeError:
+        raise LanmuError(
+            "Some categories are missing, or of another type. Give all strings or all integers."
+        ) from None
+    if not 2 <= len(classes) <= MAX_CATEGORIES:
+        raise LanmuError(f"{len(classes):,} different categories. Give from 2 to {MAX_CATEGORIES:,}.")
+    return classes, labels
+
+
+def check_weights(sample_weight: Any, text_count: int) -> np.ndarray:
+    weights = np.ones(text_count) if sample_weight is None else np.asarray(sample_weight, float)
+    if weights.shape != (text_count,) or not np.isfinite(weights).all() or (weights < 0).any():
+        raise LanmuError("sample_weight: give a number of 0 or more for each text.")
+    return weights
+
+
+def stop_lines(stopwords: object) -> list[str]:
+    given = SHIPPED_STOP_LIST if stopwords is None else stopwords
+    if isinstance(given, str | os.PathLike):
+        return read_stop_lists([Path(given)])
+    if not isinstance(given, Collection) or getattr(given, "ndim", 1) != 1:
+        raise LanmuError("stopwords: give the path of a file, or a list of words.")
+    for word in given:
+        if not isinstance(word, str) or word.lower().endswith(".txt"):
+            raise LanmuError(f"stopwords: {word!r} is not a word. Give one path, or a list of words.")
+    return list(given)

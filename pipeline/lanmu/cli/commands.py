@@ -1,0 +1,61 @@
+"""The list of commands, and how one is run and ends."""
+
+from pathlib import Path
+
+import click
+
+from lanmu.base.errors import LanmuError
+from lanmu.base.version import VERSION
+from lanmu.cli import console, new_text, previews, stages
+
+
+class _InOrder(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(
+    cls=_InOrder,
+    commands=[*stages.COMMANDS, *previews.COMMANDS, *new_text.COMMANDS],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(VERSION, prog_name="lanmu")
+def lanmu() -> None:
+    """Sort Chinese news into categories.
+
+    Start with `lanmu run`, which uses the bundled sample, or `lanmu run CORPUS`. Then edit
+    stopwords/stopword.txt and run it again to see what the edit did.
+    """
+
+
+def run_command(name: str | None, home: Path | None) -> int:
+    """Run the command `name`, or else the one on the command line, and return the exit status."""
+    console.set_up()
+    try:
+        return _run_and_report(lanmu.commands[name] if name else lanmu, home)
+    except console.ClosedPipe:
+        return 1
+
+
+def _run_and_report(command: click.Command, home: Path | None) -> int:
+    program = "lanmu" if command is lanmu else None
+    try:
+        # Expanding wildcards, as click does on Windows, would turn --pos n* into file names.
+        return (
+            command.main(prog_name=program, obj=home, standalone_mode=False, windows_expand_args=False) or 0
+        )
+    except click.exceptions.NoArgsIsHelpError as error:
+        console.say(error.format_message())
+        return 0
+    except click.UsageError as error:
+        hint = f" See `{error.ctx.command_path} --help`." if error.ctx else ""
+        console.error(error.format_message() + hint)
+        return 2
+    except (click.Abort, KeyboardInterrupt):
+        console.notice("Interrupted. Finished work is kept.")
+        return 130
+    except (LanmuError, OSError, MemoryError) as error:
+        if isinstance(error, OSError) and error.filename is None:
+            console.write("")  # If click was printing help into a closed pipe, this ends quietly.
+        console.error(console.describe(error))
+        return 1

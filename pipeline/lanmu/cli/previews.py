@@ -1,0 +1,176 @@
+"""The commands that look for better settings in the training documents: `suggest` and `compare`."""
+
+import textwrap
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+import click
+
+from lanmu.base.messages import counted
+from lanmu.base.paths import short_path
+from lanmu.base.settings import UNSET
+from lanmu.cli import console
+from lanmu.cli import options as shared
+from lanmu.cli.options import Checked, Running
+from lanmu.dictionary.selection import SELECTORS
+from lanmu.report.layout import percent, table
+from lanmu.workspace.options import OPTIONS, SIZES, Options, several_of
+
+if TYPE_CHECKING:
+    from lanmu.evaluate.compare import SettingResult
+    from lanmu.evaluate.suggest import Suggestion
+
+SUGGESTIONS_SHOWN, MAX_RESULTS_SHOWN, LEADERS_SHOWN = 25, 60, 12
+
+
+@click.command()
+@click.option(
+    "--top",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Propose at most this many, and show the evidence for each. [default: 600]",
+)
+@click.option("--apply", is_flag=True, help="Append them to the stop list (the first, if there are several).")
+@shared.settings(shared.WORDS)
+@shared.running
+def suggest(top: int | None, apply: bool, options: Options, running: Running) -> None:
+    """Propose stop words, from the training documents only.
+
+    Options last for this command only.
+    """
+    from lanmu.cli.printer import Printer
+
+    printer = Printer(running)
+    with printer.workspace as workspace:
+        result = workspace.suggest(top, apply=apply, **options)
+    suggestions, stop_list = result.suggestions, short_path(result.stop_list)
+    if running.as_json:
+        console.say_json([asdict(suggestion) for suggestion in suggestions])
+    elif suggestions:
+        console.say(_suggestion_table(suggestions, top or SUGGESTIONS_SHOWN))
+    else:
+        console.say("No suggestions: no word is expected to gain anything.")
+    if suggestions and apply:
+        printer.say(f"\nAdded {counted(len(suggestions), 'word', 'words')} to {stop_list}.")
+        console.notice(f"Next: {running.command('lanmu', 'run', *result.arguments)}")
+    elif suggestions:
+        again = running.command(
+            "lanmu", "suggest", *result.arguments, *(["--top", str(top)] if top else []), "--apply"
+        )
+        console.notice(f"Next: `{again}` appends them to {stop_list}.")
+
+
+def _suggestion_table(suggestions: list["Suggestion"], limit: int) -> str:
+    head = ["Word", "Count", "Documents", "Evenness", "Causes", "Prevents", "Gain", ""]
+    rows = [
+        [
+            one.word,
+            f"{one.frequency:,}",
+            f"{one.documents:,}",
+            f"{one.evenness:.2f}",
+            str(one.errors_caused),
+            str(one.errors_prevented),
+            f"{one.gain:+.1f}",
+            "boilerplate" if one.boilerplate else "",
+        ]
+        for one in suggestions[:limit]
+    ]
+    text = (
+        f"{table([head, None, *rows], left=(0, 7))}\n\n"
+        "Evenness: 1 where all categories use the word alike. Such words rank higher.\n"
+        "Causes, Prevents: errors that it alone decides, under cross-validation.\n"
+        "Gain: the expected change in right answers without it."
+    )
+    if rest := [one.word for one in suggestions[limit:]]:
+        text += f"\n\nAnd {len(rest)} more (--top {len(suggestions)} shows their evidence):\n"
+        text += textwrap.fill(" ".join(rest), 42, break_long_words=False)
+    return text
+
+
+_COMPARE_OPTIONS = shared.WORDS + shared.ESTIMATES
+
+
+@click.command()
+@shared.corpus_argument
+@click.option(
+    "--models",
+    type=Checked(OPTIONS["models"].type),
+    help="Compare these models. [default: those that use the dictionary]",
+)
+@click.option(
+    "--select",
+    "selectors",
+    type=Checked(several_of(SELECTORS)),
+    default="all",
+    help="Compare these selectors, or none. [default: all]",
+)
+@click.option(
+    "--max-words",
+    "sizes",
+    type=Checked(SIZES),
+    help="Compare these dictionary sizes. [default: six round sizes]",
+)
+@click.option(
+    "--folds", type=click.IntRange(2, 100), default=5, metavar="N", help="Use this many folds. [default: 5]"
+)
+@shared.settings(_COMPARE_OPTIONS, shared.CORPUS + _COMPARE_OPTIONS)
+@shared.running
+def compare(
+    corpus: str | None,
+    models: str | None,
+    selectors: str,
+    sizes: str | None,
+    folds: int,
+    options: Options,
+    running: Running,
+) -> None:
+    """Cross-validate models, selectors and dictionary sizes.
+
+    CORPUS is as for `lanmu run`. Only the training documents are used, and the dictionary is rebuilt
+    inside each fold. Options last for this command only.
+    """
+    from lanmu.cli.printer import Printer
+
+    printer, options["models"] = Printer(running), models
+    selectors = UNSET if sizes and sizes.lower() == UNSET else selectors
+    with printer.workspace as workspace:
+        result = workspace.compare(corpus, selectors=selectors, sizes=sizes, folds=folds, **options)
+    command = running.command("lanmu", "run", *result.best_arguments)
+    if running.as_json:
+        rows = [asdict(row) for row in result.results]
+        console.say_json({"folds": folds, "best": rows[0], "command": command, "results": rows})
+    else:
+        console.say(f"{folds}-fold cross-validation on {result.train_documents:,} training documents\n")
+        console.say(f"{_comparison_table(result.results)}\n\nTo use the best: {command}")
+    printer.say(f"Wrote {printer.path('compare.csv')} and {printer.path('compare.svg')}.")
+
+
+def _ranks_to_show(results: list["SettingResult"]) -> list[int]:
+    """The leaders, and then the best setting of every other model and selector."""
+    if len(results) <= MAX_RESULTS_SHOWN:
+        return list(range(len(results)))
+    models, selectors = [row.model for row in results], [row.select for row in results]
+    return sorted({*range(LEADERS_SHOWN), *map(models.index, models), *map(selectors.index, selectors)})
+
+
+def _comparison_table(results: list["SettingResult"]) -> str:
+    rows = []
+    for rank in _ranks_to_show(results):
+        row = results[rank]
+        mark = "best" if rank == 0 else "=" if row.tied_with_best else ""
+        figures = [f"{row.words:,}", percent(row.accuracy, 2), f"{100 * row.spread:.2f}"]
+        rows.append([str(rank + 1), row.model, row.select or "none", *figures, mark])
+    head = ["Rank", "Model", "Selector", "Words", "Accuracy", "Spread", ""]
+    notes = [
+        "Words and Accuracy are means over the folds, and Spread is their standard deviation.",
+        "= marks a setting that a paired test cannot tell from the best.",
+    ]
+    if len(rows) < len(results):
+        notes.append(
+            "These are the leaders, and each model's and selector's best. compare.csv has all "
+            f"{len(results)}."
+        )
+    return "\n".join([table([head, None, *rows], left=(1, 2, 6)), "", *notes])
+
+
+COMMANDS = [suggest, compare]

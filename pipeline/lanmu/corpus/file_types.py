@@ -1,0 +1,37 @@
+"""What a file's name says about its content."""
+
+from lanmu.corpus.tree import CLASS_FILES, File, Folder
+from lanmu.corpus.unpacking import is_archive
+
+WORKBOOKS = (".xlsx", ".xlsm", ".xls")
+JSON = (".json", ".jsonl", ".ndjson")
+DELIMITED = (".csv", ".tsv")
+TABLES = (*DELIMITED, *JSON, *WORKBOOKS, ".parquet")
+OTHER_ARCHIVES = (".rar", ".7z", ".zst")
+UNREADABLE = (
+    *OTHER_ARCHIVES,
+    *(".jpg", ".jpeg", ".png", ".gif", ".bmp", ".webp", ".svg", ".ico", ".mp3", ".mp4", ".css", ".js"),
+    *(".pdf", ".doc", ".docx", ".wps", ".ppt", ".pptx", ".xlsb", ".ods", ".et"),
+    *(".exe", ".dll", ".lnk", ".db", ".pyc", ".pkl", ".npy", ".npz", ".py", ".ipynb", ".lanmu"),
+)
+
+
+def is_readable(file: File) -> bool:
+    return not file.name.lower().endswith(UNREADABLE)
+
+
+def is_table(file: File) -> bool:
+    return file.name.lower().endswith(TABLES)
+
+
+def is_class_file(file: File) -> bool:
+    return file.name.lower() in CLASS_FILES
+
+
+def data_files(folder: Folder) -> list[File]:
+    """The folder's own files that may hold documents."""
+    return [file for file in folder.files if is_readable(file) and not is_class_file(file)]
+
+
+def unpacked_size(files: list[File]) -> int:
+    return sum(file.size() for file in files if is_readable(file) and not is_archive(file))

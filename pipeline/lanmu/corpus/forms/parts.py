@@ -1,0 +1,53 @@
+"""A folder with train and test parts, each of them a folder or files in any form."""
+
+from lanmu.corpus.file_types import data_files
+from lanmu.corpus.forms import flat_folder
+from lanmu.corpus.names import DEV, PART_NAMES, TEST, TRAIN, part_of
+from lanmu.corpus.request import Request, Source, as_part, joined
+from lanmu.corpus.tree import Entry, File, Folder
+from lanmu.corpus.unpacking import is_archive
+
+
+def recognises(entry: Entry, request: Request) -> bool:
+    if not isinstance(entry, Folder):
+        return False
+    parts = _find_parts(entry, request)
+    # Beside other folders, "job training" or a lone "training" is a category.
+    has_other_folders = any(part_of(folder.name) is None for folder in entry.folders)
+    are_plainly_parts = all(any(map(_is_plainly_part, parts[part])) for part in (TRAIN, TEST))
+    return bool(parts[TRAIN]) and (are_plainly_parts or not has_other_folders)
+
+
+def read(folder: Folder, request: Request) -> Source:
+    parts = _find_parts(folder, request)
+    used = parts[TRAIN] + parts[TEST]
+    request.note("train_part", (entry.name for entry in parts[TRAIN]))
+    request.note("test_part", (entry.name for entry in parts[TEST]))
+    request.note("dev_part_unused", (entry.name for entry in parts[DEV]))
+    request.note_unread(folder, used + parts[DEV])
+    sources = [
+        as_part((request.within(entry.name) if isinstance(entry, Folder) else request).read(entry), part)
+        for part in (TRAIN, TEST)
+        for entry in parts[part]
+    ]
+    return joined(["parts"], sources)
+
+
+def _find_parts(folder: Folder, request: Request) -> dict[str, list[Entry]]:
+    files = [] if flat_folder.recognises(folder, request) else data_files(folder)
+    entries: list[Entry] = [*folder.folders, *files]
+    parts = {part: [entry for entry in entries if part_of(entry.name) == part] for part in PART_NAMES}
+    if not parts[TEST]:  # Then "eval" is the test part. Beside a test part, it is a dev part.
+        parts[TEST] = [entry for entry in parts[DEV] if "eval" in entry.name.lower()]
+        parts[DEV] = [entry for entry in parts[DEV] if entry not in parts[TEST]]
+    return {part: _without_packed_copies(entries) for part, entries in parts.items()}
+
+
+def _without_packed_copies(entries: list[Entry]) -> list[Entry]:
+    """train.zip beside train/ holds the same documents."""
+    return [entry for entry in entries if not (isinstance(entry, File) and is_archive(entry))] or entries
+
+
+def _is_plainly_part(entry: Entry) -> bool:
+    is_exact = any(entry.name.lower() in names for names in PART_NAMES.values())
+    return isinstance(entry, File) or is_exact or bool(entry.folders)

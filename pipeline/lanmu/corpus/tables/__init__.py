@@ -1,0 +1,1 @@
+"""What all tables share, whatever their file format: finding the header, the text and the category."""

@@ -1,0 +1,81 @@
+"""The figures of an evaluation. `Report` is report.json, field for field: see docs/files.md."""
+
+from dataclasses import dataclass
+
+from lanmu.evaluate.stats import Verdict
+from lanmu.segment.problems import Problem
+
+
+@dataclass(frozen=True)
+class CategoryScores:
+    name: str  # 财经 for C000008
+    documents: int
+    accuracy: float  # the same as recall
+    precision: float
+    f1: float
+
+
+@dataclass(frozen=True)
+class Confusion:
+    category: str
+    taken_for: str
+    documents: int
+
+
+@dataclass(frozen=True)
+class ModelScores:
+    accuracy: float
+    interval: tuple[float, float]  # the 95% Wilson interval
+    macro_f1: float
+    correct: int
+    unanswered: int
+    accuracy_without_overlap: float | None
+    calibration_error: float
+    categories: dict[str, CategoryScores]
+    confusions: list[Confusion]
+
+
+@dataclass(frozen=True)
+class ModelChanges:
+    accuracy_before: float
+    categories_before: dict[str, float]
+    fixed: int
+    broken: int
+    fixed_ids: list[str]
+    broken_ids: list[str]
+    p_value: float
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class Changes:
+    """What the last edit did. It stays in the reports until something else changes."""
+
+    unchanged: bool  # true only if no run on these test documents has been different
+    stop_words_added: list[str]
+    stop_words_removed: list[str]
+    options_before: list[str] | None
+    training_changed: bool
+    code_changed: bool
+    dictionary_size_before: int
+    models: dict[str, ModelChanges]
+
+
+@dataclass(frozen=True)
+class Report:
+    train_documents: int
+    test_documents: int
+    dictionary_size: int
+    models: dict[str, ModelScores]
+    problems: dict[str, Problem]
+    untrained_categories: list[str]
+    untested_categories: list[str]
+    changes: Changes | None
+    command: str
+    stop_lists: list[str]
+    stop_words: int
+    version: str
+
+    def best_first(self) -> list[str]:
+        """The models' names, from the most accurate to the least."""
+        return sorted(self.models, key=lambda name: -self.models[name].accuracy)

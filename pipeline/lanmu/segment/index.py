@@ -1,0 +1,137 @@
+"""The result of stage 1: what each document is, and where its tags are stored."""
+
+from dataclasses import dataclass, fields
+from functools import cached_property
+from itertools import compress
+from pathlib import Path
+
+import numpy as np
+
+from lanmu.base import archive
+from lanmu.base.digests import checksum, digest
+from lanmu.base.messages import Note
+from lanmu.corpus.request import TableNote, TextColumns
+from lanmu.segment.problems import Problem
+from lanmu.segment.store import DocumentSet
+from lanmu.tagger.documents import Preparation
+
+
+@dataclass(frozen=True)
+class CategorySize:
+    train: int
+    test: int
+
+
+@dataclass(frozen=True)
+class CorpusSummary:
+    """What was found in a corpus."""
+
+    forms: list[str]
+    split: str  # random, by_number, test_corpus or own_parts
+    categories: dict[str, CategorySize]  # Those that have no training document come last.
+    notes: list[Note]
+    tables: list[TableNote]
+    problems: dict[str, Problem]
+    outside: int  # documents outside the chosen categories or ids
+    pretagged: int
+    web_pages: int
+    converted: int  # from Traditional Chinese
+
+    @property
+    def train_documents(self) -> int:
+        return sum(size.train for size in self.categories.values())
+
+    @property
+    def test_documents(self) -> int:
+        return sum(size.test for size in self.categories.values())
+
+
+@dataclass(frozen=True)
+class IndexHeader:
+    summary: CorpusSummary
+    preparation: Preparation
+    text_columns: TextColumns | None
+    shard_sizes: dict[str, int]  # in bytes, by the shards' file names
+    other_files: list[str]  # that a list of files named
+    inputs: str  # a digest of everything that the index was made from
+
+
+@dataclass(frozen=True)
+class IndexArrays:
+    """A number for each document."""
+
+    content_keys: np.ndarray
+    shard_numbers: np.ndarray
+    rows: np.ndarray
+    labels: np.ndarray
+    fingerprints: np.ndarray
+    lengths: np.ndarray
+    is_test: np.ndarray
+    packed_ids: np.ndarray  # as `archive.from_strings` packs them
+
+
+@dataclass
+class SegmentedCorpus:
+    header: IndexHeader
+    arrays: IndexArrays
+    shard_folder: Path
+    newly_tagged: int | None = None  # None if the stored index was up to date
+
+    def save(self, path: Path) -> None:
+        archive.save(path, self.header, vars(self.arrays))
+
+    @classmethod
+    def load(cls, stored: archive.Archive, header: IndexHeader, shard_folder: Path) -> "SegmentedCorpus":
+        return cls(header, IndexArrays(*(stored[field.name] for field in fields(IndexArrays))), shard_folder)
+
+    @property
+    def summary(self) -> CorpusSummary:
+        return self.header.summary
+
+    @cached_property
+    def categories(self) -> list[str]:
+        return list(self.summary.categories)
+
+    @cached_property
+    def trained_categories(self) -> list[str]:
+        """The start of `categories`, so that a label means the same to a model and to the corpus."""
+        return [name for name, size in self.summary.categories.items() if size.train]
+
+    @cached_property
+    def ids(self) -> list[str]:
+        return archive.to_strings(self.arrays.packed_ids)
+
+    @cached_property
+    def test_ids(self) -> list[str]:
+        return list(compress(self.ids, self.arrays.is_test.tolist()))
+
+    @cached_property
+    def documents(self) -> DocumentSet:
+        arrays, shards = self.arrays, [self.shard_folder / name for name in self.header.shard_sizes]
+        return DocumentSet(
+            shards, arrays.shard_numbers, arrays.rows, arrays.labels, arrays.fingerprints, arrays.lengths
+        )
+
+    @cached_property
+    def train(self) -> DocumentSet:
+        return self.documents[~self.arrays.is_test]
+
+    @cached_property
+    def test(self) -> DocumentSet:
+        return self.documents[self.arrays.is_test]
+
+    @cached_property
+    def training_digest(self) -> str:
+        """Changes whenever the training documents, their labels or the way they are read does."""
+        train = self.train
+        columns = (self.arrays.content_keys[~self.arrays.is_test], train.fingerprints, train.labels)
+        sums = [checksum(column.tobytes()) for column in columns]
+        return digest(self.header.preparation, self.header.text_columns, self.trained_categories, sums)
+
+    @cached_property
+    def test_digest(self) -> str:
+        """Changes whenever the test documents or their categories do."""
+        name_keys = np.array([int(digest(name), 16) for name in self.categories], np.uint64)
+        return checksum(
+            (self.arrays.content_keys[self.arrays.is_test] ^ name_keys[self.test.labels]).tobytes()
+        )

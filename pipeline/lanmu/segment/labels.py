@@ -1,0 +1,96 @@
+"""From the labels as they were written to numbered categories."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from lanmu.base.errors import LanmuError
+from lanmu.base.messages import list_names
+from lanmu.base.settings import Settings
+from lanmu.corpus.categories import MAX_CATEGORIES, category_key, find_multiple_label, tidy_label
+from lanmu.corpus.names import natural_order
+
+_WRONG_COLUMN = "If the text was taken for the category, name the right column with --label-column."
+NOT_CHOSEN = -1
+
+
+@dataclass(frozen=True)
+class Categories:
+    names: list[str]
+    labels: np.ndarray  # each document's index in `names`
+    merged: list[list[str]]  # spellings that were taken as one category
+
+
+class Spellings:
+    """Numbers each different label as it comes. One category may have several, such as IT and it."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.corpus = settings.corpus_path
+        self.asked = {category_key(name): name for name in settings.categories}
+        self.numbers: dict[str, int] = {}  # by the label as it was written
+        self.chosen: dict[str, int] = {}  # the same for tidied labels that --categories allows
+
+    def number_of(self, label: str) -> int:
+        """NOT_CHOSEN for a label that --categories leaves out."""
+        if label not in self.numbers:
+            is_chosen = not self.asked or category_key(label) in self.asked
+            self.numbers[label] = (
+                self.chosen.setdefault(tidy_label(label), len(self.chosen)) if is_chosen else NOT_CHOSEN
+            )
+            if len(self.chosen) > MAX_CATEGORIES:
+                self._check_single_labels()
+                raise LanmuError(
+                    f"{self.corpus}: over the limit of {MAX_CATEGORIES:,} categories. {_WRONG_COLUMN}"
+                )
+        return self.numbers[label]
+
+    def check_asked_exist(self) -> None:
+        present = set(map(category_key, self.numbers))
+        if missing := [name for key, name in self.asked.items() if key not in present]:
+            raise LanmuError(
+                f"--categories: the corpus has no {list_names(missing)}. Choose from "
+                f"{list_names(self.numbers, 20)}."
+            )
+
+    def _check_single_labels(self) -> None:
+        if label := find_multiple_label(self.chosen):
+            raise LanmuError(
+                f"{self.corpus}: the label {label[:40]} names several categories, but each document "
+                "may have only "
+                "one category. Keep one label for each, or choose the labels to use with --categories. "
+                + _WRONG_COLUMN
+            )
+
+    def categories(self, numbers: np.ndarray, is_test: np.ndarray) -> Categories:
+        """The categories in order. Each takes the spelling that most of its training documents have."""
+        written = list(self.chosen)
+        in_training, anywhere = Counter(numbers[~is_test].tolist()), Counter(numbers.tolist())
+        groups: dict[str, list[int]] = {}
+        for number in sorted(anywhere, key=lambda n: (-in_training[n], -anywhere[n], written[n])):
+            groups.setdefault(category_key(written[number]), []).append(number)
+        ordered = sorted(groups.values(), key=lambda g: (not in_training[g[0]], natural_order(written[g[0]])))
+        names = [written[group[0]] for group in ordered]
+        self._check_count(names, len(numbers))
+
+        label_of_number = np.zeros(len(written), np.int64)
+        for label, group in enumerate(ordered):
+            label_of_number[group] = label
+        merged = [[written[number] for number in group] for group in ordered if len(group) > 1]
+        return Categories(names, label_of_number[numbers], merged)
+
+    def _check_count(self, names: list[str], documents: int) -> None:
+        if len(names) < 2 and self.asked:
+            raise LanmuError(
+                f"{self.corpus}: one category only ({names[0]}) is chosen. Add another to --categories."
+            )
+        if len(names) < 2:
+            raise LanmuError(
+                f"{self.corpus}: it has one category only ({names[0]}), and training takes two. "
+                "Name the folder or table that holds them all."
+            )
+        if len(names) > max(20, 0.8 * documents):
+            raise LanmuError(
+                f"{self.corpus}: {len(names)} categories for {documents:,} documents. {_WRONG_COLUMN}"
+            )
+        self._check_single_labels()

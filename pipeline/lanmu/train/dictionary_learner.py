@@ -1,0 +1,160 @@
+"""What all linear models over the dictionary's words share. A subclass supplies only the formula."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from lanmu.base import archive
+from lanmu.base.matrices import Matrix
+from lanmu.base.settings import Settings
+from lanmu.base.strings import word_keys
+from lanmu.dictionary.counting import count_words
+from lanmu.dictionary.counts import ClassCounts, DocumentCounts
+from lanmu.dictionary.stage import Dictionary, check_usable, choose_words
+from lanmu.train.learner import Fitted, Fold, SavedParts, TrainingData, Trial, calibrate_on, calibration_folds
+from lanmu.train.model import LinearScorer
+from lanmu.train.word_features import WordFeatures
+
+
+@dataclass
+class WordCounts:
+    """Some training documents, counted under one dictionary. Only categories that have documents are here."""
+
+    by_category: ClassCounts
+    _sample: DocumentCounts
+    _rows: np.ndarray
+    _columns: np.ndarray
+
+    @cached_property
+    def by_document(self) -> DocumentCounts:
+        """A learner that uses this must set `reads_documents`, or it may get only a sample of them."""
+        documents = self._sample[self._rows]
+        labels = np.unique(documents.labels, return_inverse=True)[1]
+        return replace(documents, matrix=documents.matrix[:, self._columns], labels=labels)
+
+    def of_words(self, words: np.ndarray) -> "WordCounts":
+        return replace(self, by_category=self.by_category.of_words(words), _columns=self._columns[words])
+
+
+@dataclass(frozen=True)
+class FoldCounts:
+    """A fold under the dictionary that its kept documents give by themselves."""
+
+    kept: WordCounts
+    held: Matrix  # documents × words
+    held_labels: np.ndarray
+
+    @classmethod
+    def of(cls, dictionary: Dictionary, fold: Fold) -> "FoldCounts":
+        """The held documents' counts are subtracted, so they reach no threshold, selector or weight."""
+        held, whole = dictionary.sample[fold.held], dictionary.vocabulary.class_counts
+        kept = whole - ClassCounts.of(held.matrix, held.labels, len(whole.category_sizes), held.weights)
+        columns = choose_words(kept, dictionary.is_stopped, dictionary.settings)
+        counts = WordCounts(kept.of_words(columns), dictionary.sample, fold.kept, columns)
+        return cls(counts, held.matrix[:, columns], held.labels)
+
+    def of_words(self, words: np.ndarray) -> "FoldCounts":
+        return FoldCounts(self.kept.of_words(words), self.held[:, words], self.held_labels)
+
+
+@dataclass(frozen=True)
+class _Header:
+    pos: tuple[str, ...]
+
+
+class DictionaryLearner(ABC):
+    uses_dictionary = True
+    reads_documents = False  # Set this if `fit_weights` uses `counts.by_document`.
+
+    @abstractmethod
+    def fit_weights(self, counts: WordCounts, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
+        """The weights (words × categories), and a bias for each category."""
+
+    def vectors(self, counts: Matrix) -> Matrix:
+        """What the weights are multiplied by.
+
+        Unless a subclass says otherwise, it is the counts themselves.
+        """
+        return counts
+
+    def fit_scorer(self, counts: WordCounts, settings: Settings) -> LinearScorer:
+        """A fold may lack a small category. The formula never sees it, and it is never chosen."""
+        is_trained = counts.by_category.category_sizes > 0
+        if is_trained.all():
+            return LinearScorer(self.vectors, *self.fit_weights(counts, settings))
+        counts = replace(counts, by_category=counts.by_category.of_categories(is_trained))
+        trained_weights, trained_bias = self.fit_weights(counts, settings)
+        weights = np.zeros((len(trained_weights), len(is_trained)), trained_weights.dtype)
+        bias = np.full(len(is_trained), -np.inf)
+        weights[:, is_trained], bias[is_trained] = trained_weights, trained_bias
+        return LinearScorer(self.vectors, weights, bias)
+
+    def try_fold(self, fold: FoldCounts, settings: Settings) -> Trial:
+        return Trial(
+            self.fit_scorer(fold.kept, settings).score(fold.held), fold.held_labels, fold.held.shape[1]
+        )
+
+    def fit(self, data: TrainingData) -> Fitted:
+        work = _shared_work(data, self.reads_documents)
+        calibration = calibrate_on([self.try_fold(fold, data.settings) for fold in work.folds])
+        return Fitted(work.features, self.fit_scorer(work.counts, data.settings), calibration)
+
+    def cross_validate(self, data: TrainingData, folds: Sequence[Fold]) -> Iterator[Trial]:
+        dictionary = with_every_document(data)
+        return (self.try_fold(FoldCounts.of(dictionary, fold), data.settings) for fold in folds)
+
+    def save(self, features: WordFeatures, scorer: LinearScorer) -> SavedParts:
+        arrays = {
+            "weights": scorer.weights,
+            "bias": scorer.bias,
+            "words": archive.from_strings(features.words),
+        }
+        return SavedParts(_Header(features.pos), arrays)
+
+    def load(self, stored: archive.Archive, category_count: int) -> tuple[WordFeatures, LinearScorer]:
+        words = archive.to_strings(stored["words"])
+        keys, scorer = word_keys(words), LinearScorer(self.vectors, stored["weights"], stored["bias"])
+        scorer.check_shape(len(words), category_count)
+        if np.any(keys[:-1] >= keys[1:]):
+            raise ValueError("the words are out of order")
+        return WordFeatures(words, keys, stored.header(_Header).pos), scorer
+
+
+def with_every_document(data: TrainingData) -> Dictionary:
+    """The dictionary, with all the training documents in its sample."""
+    dictionary = data.make_dictionary()
+    check_usable(dictionary)
+    if len(dictionary.sample) == len(data.documents):
+        return dictionary
+    counts = count_words(
+        data.documents, len(data.categories), data.settings.pos, data.workers, sample_all=True
+    )
+    return replace(dictionary, sample=counts.sample)
+
+
+@dataclass(frozen=True)
+class _SharedWork:
+    features: WordFeatures
+    counts: WordCounts
+    folds: list[FoldCounts]
+
+
+def _shared_work(data: TrainingData, reads_documents: bool) -> _SharedWork:
+    """What is the same for every model of one dictionary, made once."""
+    name = f"dictionary, reads_documents={reads_documents}"
+    if name not in data.shared:
+        dictionary = with_every_document(data) if reads_documents else data.make_dictionary()
+        check_usable(dictionary)
+        sample, columns = dictionary.sample, dictionary.columns
+        data.shared[name] = _SharedWork(
+            WordFeatures(dictionary.words.tolist(), dictionary.vocabulary.keys[columns], data.settings.pos),
+            WordCounts(dictionary.class_counts, sample, np.arange(len(sample)), columns),
+            [
+                FoldCounts.of(dictionary, fold)
+                for fold in calibration_folds(sample.fingerprints, sample.labels)
+            ],
+        )
+    return data.shared[name]

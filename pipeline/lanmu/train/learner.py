@@ -1,0 +1,115 @@
+"""The protocol that every model follows, and what it is given to learn from."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Protocol
+
+import numpy as np
+
+from lanmu.base.archive import Archive
+from lanmu.base.settings import Settings
+from lanmu.base.workers import Workers
+from lanmu.corpus.request import TextColumns
+from lanmu.corpus.split import folds, shuffled
+from lanmu.dictionary.stage import Dictionary
+from lanmu.segment.store import DocumentSet
+from lanmu.tagger.documents import Preparation
+from lanmu.train.calibration import Calibration, calibrate
+from lanmu.train.model import Features, Scorer, Scores
+
+CALIBRATION_FOLDS = 5
+ENOUGH_HELD_BACK, MAX_HELD_BACK = 200, 2000
+
+
+@dataclass
+class TrainingData:
+    documents: DocumentSet
+    categories: list[str]
+    stop_words: frozenset[str]
+    settings: Settings
+    preparation: Preparation
+    workers: Workers
+    make_dictionary: Callable[[], Dictionary]  # Only a model that uses the dictionary pays for it.
+    text_columns: TextColumns | None = None
+    shared: dict[str, Any] = field(default_factory=dict)  # for work that several models have in common
+
+    @cached_property
+    def shuffled_documents(self) -> DocumentSet:
+        """In an order that is the same for every form of the corpus. Folds are rows of this."""
+        return self.documents[shuffled(self.documents.fingerprints, self.documents.labels)]
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Rows to train on, and rows to score."""
+
+    kept: np.ndarray
+    held: np.ndarray
+
+
+@dataclass(frozen=True)
+class Trial:
+    """How a model that was trained on a fold's kept rows scores its held rows."""
+
+    scores: Scores
+    labels: np.ndarray
+    feature_count: int
+
+
+@dataclass(frozen=True)
+class Fitted:
+    features: Features
+    scorer: Scorer
+    calibration: Calibration
+
+
+@dataclass(frozen=True)
+class SavedParts:
+    """A model's own part of its file."""
+
+    header: object  # a dataclass, whose fields are added to header.json
+    arrays: dict[str, np.ndarray]
+
+
+class Learner(Protocol):
+    """One kind of model. `DictionaryLearner` does most of this for a model that counts dictionary words."""
+
+    @property
+    def uses_dictionary(self) -> bool:
+        """If not, --pos, --min-count, --select, --alpha and --prior do not change the model."""
+
+    def fit(self, data: TrainingData) -> Fitted: ...
+
+    def cross_validate(self, data: TrainingData, folds: Sequence[Fold]) -> Iterator[Trial]: ...
+
+    def save(self, features: Any, scorer: Any) -> SavedParts:
+        """`features` and `scorer` are those that `fit` or `load` gave."""
+
+    def load(self, stored: Archive, category_count: int) -> tuple[Features, Scorer]:
+        """Raises ValueError if the parts do not fit together."""
+
+
+def make_folds(fingerprints: np.ndarray, labels: np.ndarray, count: int, seed: int) -> list[Fold]:
+    numbers = folds(fingerprints, labels, count, seed)
+    return [Fold(np.flatnonzero(numbers != fold), np.flatnonzero(numbers == fold)) for fold in range(count)]
+
+
+def calibration_folds(fingerprints: np.ndarray, labels: np.ndarray) -> list[Fold]:
+    """As many folds as it takes to hold back enough documents. On a large corpus, that is one."""
+    count = max(CALIBRATION_FOLDS, len(labels) // MAX_HELD_BACK)
+    numbers, chosen = folds(fingerprints, labels, count, seed=0), list[Fold]()
+    for number in range(count):
+        if sum(len(fold.held) for fold in chosen) >= ENOUGH_HELD_BACK:
+            break
+        is_held = numbers == number
+        if is_held.any() and not is_held.all():
+            chosen.append(Fold(np.flatnonzero(~is_held), np.flatnonzero(is_held)))
+    return chosen
+
+
+def calibrate_on(trials: Sequence[Trial]) -> Calibration:
+    if not trials:
+        return Calibration()
+    scores = Scores.join([trial.scores for trial in trials])
+    return calibrate(scores.values, scores.evidence, np.concatenate([trial.labels for trial in trials]))

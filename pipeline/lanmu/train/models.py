@@ -1,0 +1,36 @@
+"""The list of models. A new model needs a file in this folder and a line here: see docs/extending.md."""
+
+from collections.abc import Iterable
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from lanmu.train.learner import Learner
+
+# Each model's name, and where its `Learner` is. A learner's module is imported only when it is used.
+# They go from the most accurate to the least, as cross-validation on news ranks them.
+MODELS = {
+    "svm": "lanmu.train.svm:SVM",
+    "cnb": "lanmu.train.naive_bayes:CNB",
+    "nb-idf": "lanmu.train.naive_bayes:NB_IDF",
+    "nb": "lanmu.train.naive_bayes:NB",
+    "direct": "lanmu.train.naive_bayes:DIRECT",
+    "nb-set": "lanmu.train.naive_bayes:NB_SET",
+    "nb-df": "lanmu.train.naive_bayes:NB_DF",
+    "direct-set": "lanmu.train.naive_bayes:DIRECT_SET",
+    "sum-idf": "lanmu.train.naive_bayes:SUM_IDF",
+    "sum": "lanmu.train.naive_bayes:SUM",
+}
+
+
+def learner_for(name: str) -> "Learner":
+    return resolve_name(MODELS[name])
+
+
+def rank_of(name: str) -> int:
+    """0 for the most accurate kind of model."""
+    return list(MODELS).index(name)
+
+
+def any_uses_dictionary(names: Iterable[str]) -> bool:
+    return any(learner_for(name).uses_dictionary for name in names)

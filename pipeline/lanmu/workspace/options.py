@@ -1,0 +1,212 @@
+"""The remembered options: their help, and how their values are read. Commands and Python share these."""
+
+import codecs
+import math
+import os
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypedDict
+
+from lanmu.base.errors import LanmuError
+from lanmu.base.settings import PRIORS, UNSET, Changes
+from lanmu.dictionary.selection import SELECTORS
+from lanmu.train.models import MODELS
+
+FilePath = str | os.PathLike[str]
+Names = str | Iterable[str]
+
+
+class Options(TypedDict, total=False):
+    """The command line's options as keyword arguments. None puts one back to its default."""
+
+    test: FilePath | None
+    train_ids: str | None
+    test_ids: str | None
+    test_size: float | None
+    seed: int | None
+    categories: Names | None
+    encoding: str | None
+    user_dict: FilePath | None
+    traditional: str | None
+    text_column: str | int | None
+    label_column: str | int | None
+    separator: str | None
+    sheet: str | int | None
+    documents: str | None
+    category_from: str | None
+    class_ids: str | int | None
+    pos: Names | None
+    min_count: int | None
+    stopwords: FilePath | Iterable[FilePath] | None
+    select: str | None
+    max_words: int | None
+    models: Names | None
+    alpha: float | None
+    prior: str | None
+
+
+@dataclass(frozen=True)
+class ValueType:
+    metavar: str
+    convert: Callable[[str], Any]  # raises ValueError or LookupError for bad text
+    expected: str = "a value"
+
+    def parse(self, text: str) -> Any:
+        """The value, or None for `none`."""
+        if text.lower() == UNSET:
+            return None
+        try:
+            if (value := self.convert(text)) not in ("", ()):
+                return value
+        except (ValueError, LookupError):
+            pass
+        raise LanmuError(f"{text!r} is not {self.expected}.")
+
+
+def split_list(text: str) -> tuple[str, ...]:
+    """split_list("a, b，a") == ("a", "b")"""
+    return tuple(dict.fromkeys(filter(None, map(str.strip, re.split("[,，]", text)))))
+
+
+def number(metavar: str, kind: type, is_allowed: Callable[[Any], bool], expected: str) -> ValueType:
+    def convert(text: str) -> Any:
+        value = kind(text)
+        if not math.isfinite(value) or not is_allowed(value):
+            raise ValueError(text)
+        return value
+
+    return ValueType(metavar, convert, expected)
+
+
+def _checked(name: str, choices: Collection[str]) -> str:
+    if name not in choices:
+        raise ValueError(name)
+    return name
+
+
+def one_of(choices: Collection[str]) -> ValueType:
+    return ValueType(
+        "|".join(choices), lambda text: _checked(text.lower(), choices), f"one of {', '.join(choices)}"
+    )
+
+
+def several_of(choices: Collection[str]) -> ValueType:
+    def convert(text: str) -> tuple[str, ...]:
+        names = split_list(text.lower())
+        return tuple(choices) if names == ("all",) else tuple(_checked(name, choices) for name in names)
+
+    return ValueType("A,B|all", convert, f"`all` or a list from {', '.join(choices)}")
+
+
+def _encoding(name: str) -> str:
+    b"\0\0\0\0".decode(name, "replace")  # This refuses codecs that are not for text, such as base64.
+    name = codecs.lookup(name).name
+    return "cp950" if name == "big5" else name  # Windows saves Big5 with a few more characters.
+
+
+def _separator(text: str) -> str:
+    if set(text) & set('"\r\n'):
+        raise ValueError(text)
+    return "\t" if text.lower() in ("\\t", "tab") else text
+
+
+def _tag_patterns(text: str) -> tuple[str, ...]:
+    return split_list(text.lower().strip("'").replace(" ", ","))  # cmd.exe hands single quotes on.
+
+
+PATH = ValueType("PATH", lambda text: text and str(Path(text).expanduser().resolve()), "a path")
+NAME, RANGE = ValueType("NAME", str), ValueType("RANGE", str)
+COUNT = number("N", int, lambda n: 0 < n < 10**15, "a whole number above 0")
+SIZES = ValueType(
+    "N,N", lambda text: tuple(map(COUNT.convert, split_list(text))), "a list of sizes, such as 1000,5000"
+)
+SHARE = number("P", float, lambda share: 0 <= share <= 1, "a share from 0 to 1, such as 0.8")
+
+
+@dataclass(frozen=True)
+class Option:
+    type: ValueType
+    help: str
+
+
+OPTIONS = {
+    "test": Option(PATH, "Test on this corpus, and train on the other."),
+    "train_ids": Option(RANGE, "Train on the files with these numbers, as in 1000-1999."),
+    "test_ids": Option(RANGE, "Test on the files with these numbers, as in 10-140."),
+    "test_size": Option(
+        number("SHARE", float, lambda share: 0 < share < 1, "a share between 0 and 1, such as 0.2"),
+        "Test on this share of each category. [default: the corpus's own parts, or 0.2]",
+    ),
+    "seed": Option(
+        number("N", int, lambda n: n >= 0, "a whole number"),
+        "Shuffle the split and the folds with this seed. [default: 42]",
+    ),
+    "categories": Option(ValueType("A,B", split_list), "Use only these categories."),
+    "encoding": Option(
+        ValueType("NAME", _encoding, "an encoding, such as utf-8, gb18030, big5 or cp1252"),
+        "Read the text in this encoding. [default: UTF-8, GBK or UTF-16]",
+    ),
+    "user_dict": Option(PATH, "Keep the words in this file whole. It is in jieba's format."),
+    "traditional": Option(
+        one_of(["convert", "keep"]), "Convert Traditional Chinese to Simplified. [default: convert]"
+    ),
+    "text_column": Option(NAME, "Read a table's text from this column, by name or number. A,B joins two."),
+    "label_column": Option(NAME, "Read a table's categories from this column, by name or number."),
+    "separator": Option(
+        ValueType("TEXT", _separator, "a separator, such as tab, ; or _!_"),
+        "Divide a table's fields at this text.",
+    ),
+    "sheet": Option(NAME, "Read this sheet of a workbook, by name or number, or `all` visible sheets."),
+    "documents": Option(one_of(["files", "lines"]), "Say whether each text file or each line is a document."),
+    "category_from": Option(
+        one_of(["name", "column", "outer", "inner"]),
+        "Take categories from the names of files or sheets, from a column, or from the outer or "
+        "inner folders.",
+    ),
+    "class_ids": Option(
+        one_of(["0", "1", "ignore"]), "Give the id of the first name in class.txt, or ignore it."
+    ),
+    "pos": Option(
+        ValueType("TAGS", _tag_patterns, 'tag patterns such as "n*,vn"'),
+        'Keep these tags, as in "n*,vn", eng or all. [default: n*, nouns]',
+    ),
+    "min_count": Option(COUNT, "Keep words that occur this often in the training documents. [default: 3]"),
+    "stopwords": Option(PATH, "Use this stop list. Repeat it for several. [default: stopwords/stopword.txt]"),
+    "select": Option(one_of(SELECTORS), "Rank the words with this selector, and keep --max-words of them."),
+    "max_words": Option(COUNT, "Keep this many words under --select."),
+    "models": Option(
+        several_of(MODELS), f"Train these models, from {', '.join(MODELS)}. [default: nb,nb-idf]"
+    ),
+    "alpha": Option(
+        number("A", float, lambda a: 0 <= a <= 1e6, "a number from 0 to 1000000"),
+        "Add this to every count. [default: 1]",
+    ),
+    "prior": Option(one_of(PRIORS), "Choose the categories' prior. [default: their shares]"),
+}
+
+
+def parse_value(name: str, value: object, value_type: ValueType) -> Any:
+    """Read a Python value as the command line would read its text."""
+    if value is None:
+        return None
+    is_list = isinstance(value, Iterable) and not isinstance(value, str | bytes | os.PathLike)
+    text = ",".join(map(str, value)) if is_list and isinstance(value, Iterable) else str(value)
+    try:
+        return value_type.parse(text)
+    except LanmuError:
+        raise LanmuError(f"{name}={value!r}: give {value_type.expected}.") from None
+
+
+def parse_options(options: Mapping[str, Any], corpus: FilePath | None = None) -> Changes:
+    changes = {"corpus": parse_value("corpus", corpus, PATH)} if corpus is not None else {}
+    for name, value in options.items():
+        if name not in OPTIONS:
+            raise LanmuError(f"{name}: no such option. Choose from {', '.join(OPTIONS)}.")
+        if name == "stopwords" and value is not None:
+            paths = [value] if isinstance(value, str | os.PathLike) else value
+            changes[name] = tuple(filter(None, (parse_value(name, path, PATH) for path in paths)))
+        else:
+            changes[name] = parse_value(name, value, OPTIONS[name].type)
+    return changes

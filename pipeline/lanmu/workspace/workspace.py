@@ -1,0 +1,300 @@
+"""`Workspace`: the four stages in one work folder. The commands, the scripts and notebooks all drive it."""
+
+import logging
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Self, Unpack
+
+from lanmu.base.errors import LanmuError
+from lanmu.base.messages import Note
+from lanmu.base.paths import short_path
+from lanmu.base.settings import Changes, Settings
+from lanmu.base.workers import Workers, start_workers
+from lanmu.dictionary import stopwords
+from lanmu.dictionary.selection import SELECTORS
+from lanmu.dictionary.stage import check_usable
+from lanmu.evaluate.compare import Plan, compare_settings
+from lanmu.evaluate.suggest import suggest_stop_words
+from lanmu.report.wording import note_text
+from lanmu.segment.export import check_target, export_corpus
+from lanmu.train.model import Model
+from lanmu.train.models import MODELS, any_uses_dictionary, learner_for, rank_of
+from lanmu.workspace import reports
+from lanmu.workspace.folder import WorkFolder
+from lanmu.workspace.opening import Opener
+from lanmu.workspace.options import (
+    COUNT,
+    OPTIONS,
+    SIZES,
+    FilePath,
+    Names,
+    Options,
+    one_of,
+    parse_options,
+    parse_value,
+    several_of,
+)
+from lanmu.workspace.pipeline import STAGE_CODE, Pipeline, model_file
+from lanmu.workspace.results import (
+    CompareResult,
+    DictionaryResult,
+    EvaluationResult,
+    Event,
+    OnEvent,
+    SegmentResult,
+    SuggestResult,
+    TrainResult,
+)
+
+MAX_SUGGESTIONS = 600
+
+
+def _log_notes(event: Event) -> None:
+    if isinstance(event, Note):
+        logging.getLogger("lanmu").warning(note_text(event))
+
+
+class Workspace:
+    """A work folder, in which each stage is redone only if it is out of date.
+
+    The methods take the command line's options as keyword arguments, such as `min_count=5`. A stage first
+    brings the earlier stages up to date, and remembers its options. `force=True` redoes it in any case.
+
+    `home` is the folder that holds stopwords/ and, by default, work/. It is the current folder unless it is
+    given. `on_event` receives the settings, notes, progress and each stage's result as they come.
+    """
+
+    def __init__(
+        self,
+        work: FilePath | None = None,
+        *,
+        home: FilePath | None = None,
+        jobs: int | None = None,
+        scheduler: str | None = None,
+        on_event: OnEvent = _log_notes,
+    ) -> None:
+        self.home = Path(home or ".").expanduser().resolve()
+        self.path = Path(work or self.home / "work").expanduser().resolve()
+        self._jobs, self._scheduler, self._on_event = parse_value("jobs", jobs, COUNT), scheduler, on_event
+
+    def __repr__(self) -> str:
+        return f"Workspace({str(self.path)!r})"
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @cached_property
+    def workers(self) -> Workers:
+        return start_workers(self._jobs, self._scheduler)
+
+    def close(self) -> None:
+        """Disconnect from the Dask cluster, if there is one."""
+        if workers := vars(self).pop("workers", None):
+            workers.close()
+
+    def _folder(self) -> WorkFolder:
+        return WorkFolder(self.path, self.home, self._on_event)
+
+    def _open(self) -> Opener:
+        return Opener(self._folder(), self.workers, self._on_event)
+
+    @property
+    def settings(self) -> Settings:
+        """The remembered options."""
+        return self._folder().remembered.settings
+
+    # The four stages
+
+    def segment(
+        self,
+        corpus: FilePath | None = None,
+        *,
+        export: FilePath | None = None,
+        force: bool = False,
+        **options: Unpack[Options],
+    ) -> SegmentResult:
+        """Stage 1: read, split and tag the corpus. `export` is a folder for its `word/pos` files."""
+        target = Path(export).expanduser().resolve() if export else None
+        with self._open().for_stage(parse_options(options, corpus), ["segment"] * force) as pipeline:
+            if target:
+                check_target(target, pipeline.settings)
+            result = _segment(pipeline)
+            if target:
+                export_corpus(pipeline.corpus, target, self.workers)
+            return result
+
+    def dictionary(
+        self, *, why: Names = (), force: bool = False, **options: Unpack[Options]
+    ) -> DictionaryResult:
+        """Stage 2: choose the words, and write dict.txt. The result tells what became of the words `why`."""
+        with self._open().for_stage(parse_options(options), ["dictionary"] * force) as pipeline:
+            return _dictionary(pipeline, _lines(why))
+
+    def train(self, *, force: bool = False, **options: Unpack[Options]) -> TrainResult:
+        """Stage 3: train the models."""
+        with self._open().for_stage(parse_options(options), ["train"] * force) as pipeline:
+            return _train(pipeline)
+
+    def evaluate(self, **options: Unpack[Options]) -> EvaluationResult:
+        """Stage 4: score the models on the test documents, and write the reports. It is always redone."""
+        return self.run(**options)
+
+    def run(
+        self, corpus: FilePath | None = None, *, force: bool = False, **options: Unpack[Options]
+    ) -> EvaluationResult:
+        """All four stages."""
+        with self._open().for_stage(parse_options(options, corpus), STAGE_CODE if force else ()) as pipeline:
+            _train(pipeline)
+            return reports.write_reports(pipeline)
+
+    # The stop list
+
+    @property
+    def stop_lists(self) -> list[Path]:
+        """The files that hold the stop words."""
+        folder = self._folder()
+        return list(map(Path, folder.remembered.settings.stopwords)) or [
+            folder.default_stop_list(may_switch=True)
+        ]
+
+    @property
+    def stop_words(self) -> frozenset[str]:
+        folder = self._folder()
+        return Pipeline(
+            folder, folder.remembered.settings, Workers(1), self._on_event, is_stage=False
+        ).stop_words
+
+    def add_stop_words(self, words: Names) -> None:
+        """Append the words that are not stop words yet to the first list."""
+        with self._open().for_stage({}) as pipeline:
+            new = pipeline.normal_words(_lines(words)) - pipeline.stop_words
+            if new:
+                stopwords.append_words(pipeline.stop_lists[0], sorted(new))
+
+    def remove_stop_words(self, words: Names) -> None:
+        """Take the words off every list."""
+        with self._open().for_stage({}) as pipeline:
+            for path in pipeline.stop_lists:
+                simplify = pipeline.settings.traditional == "convert"
+                stopwords.remove_words(path, pipeline.normal_words(_lines(words)), simplify=simplify)
+
+    # Previews, whose options last for the one call
+
+    def suggest(
+        self, top: int | None = None, *, apply: bool = False, **options: Unpack[Options]
+    ) -> SuggestResult:
+        """Propose stop words from the training documents. `apply` appends them to the first list."""
+        opener, top = self._open(), parse_value("top", top, COUNT) or MAX_SUGGESTIONS
+        if apply and not opener.work.has_project:
+            raise LanmuError(
+                f"{short_path(self.path)}: no corpus has been run in this work folder, so the words "
+                "would come "
+                "from the bundled sample. Run `lanmu run` first, or name the right folder with --work."
+            )
+        with opener.for_preview(parse_options(options)) as pipeline:
+            pipeline.segment()
+            check_usable(pipeline.dictionary)
+            suggestions, settings = suggest_stop_words(pipeline.dictionary, top), pipeline.settings
+            target = (
+                Path(settings.stopwords[0])
+                if settings.stopwords
+                else pipeline.work.default_stop_list(may_switch=False)
+            )
+            if apply and suggestions:
+                target = target if target.exists() else pipeline.work.adopt_stop_list()
+                stopwords.append_words(target, [one.word for one in suggestions], "Added by lanmu suggest")
+            return SuggestResult(
+                suggestions, target, settings.arguments(since=pipeline.work.remembered.settings)
+            )
+
+    def compare(
+        self,
+        corpus: FilePath | None = None,
+        *,
+        selectors: Names = "all",
+        sizes: str | Iterable[int] | None = None,
+        folds: int = 5,
+        **options: Unpack[Options],
+    ) -> CompareResult:
+        """Cross-validate `models`, `selectors` and dictionary `sizes` on the training documents."""
+        given = dict(parse_options(options, corpus))
+        plan = _plan(given.pop("models", None), selectors, sizes, folds)
+        with self._open().for_preview(_without_selector(given), starts_project=True) as pipeline:
+            pipeline.segment()
+            results = compare_settings(pipeline.training_data, plan, self._on_event)
+            if any_uses_dictionary(plan.models) and max(plan.sizes or [0]) >= len(pipeline.dictionary):
+                self._on_event(Note("sizes_left_out", count=len(pipeline.dictionary)))
+            reports.write_comparison(pipeline, results)
+        best = results[0]
+        chosen = replace(
+            pipeline.settings, models=(best.model,), select=best.select, max_words=best.max_words
+        )
+        arguments = chosen.arguments(since=pipeline.work.remembered.settings)
+        return CompareResult(results, len(pipeline.corpus.train), arguments)
+
+    # Prediction
+
+    def model(self, name: str | None = None) -> Model:
+        """A trained model, first brought up to date. The default is the most accurate kind among `models`."""
+        with self._open().for_prediction() as pipeline:
+            name = parse_value("name", name, one_of(MODELS)) or min(pipeline.settings.models, key=rank_of)
+            if not pipeline.settings.corpus_path.exists():
+                raise LanmuError(
+                    f"{pipeline.settings.corpus_path}: the corpus is gone, so lanmu cannot tell "
+                    f"whether {name} is up "
+                    "to date. To use the model as it is, give --model "
+                    f"{short_path(self.path / model_file(name))}."
+                )
+            pipeline.segment()
+            pipeline.update_models([name])
+            return pipeline.model(name)
+
+    def model_path(self, name: str | None = None) -> Path:
+        """The file of that model, brought up to date, for `Classifier.load`."""
+        return self.path / model_file(self.model(name).name)
+
+
+def _segment(pipeline: Pipeline) -> SegmentResult:
+    result = pipeline.segment()
+    pipeline.work.set_earlier_results_aside(keep=reports.comparison_files_of_this_corpus(pipeline))
+    return result
+
+
+def _dictionary(pipeline: Pipeline, why: list[str]) -> DictionaryResult:
+    pipeline.stop_words  # noqa: B018  A missing list should not wait for the tagging.
+    _segment(pipeline)
+    return pipeline.update_dictionary(why)
+
+
+def _train(pipeline: Pipeline) -> TrainResult:
+    _dictionary(pipeline, why=[])
+    return pipeline.update_models(pipeline.settings.models)
+
+
+def _lines(words: Names) -> list[str]:
+    return words.splitlines() if isinstance(words, str) else [str(word) for word in words]
+
+
+def _plan(models: object, selectors: Names, sizes: str | Iterable[int] | None, folds: int) -> Plan:
+    if not 2 <= parse_value("folds", folds, COUNT) <= 100:
+        raise LanmuError(f"folds={folds!r}: give a whole number from 2 to 100.")
+    quick_models = [name for name in MODELS if learner_for(name).uses_dictionary]
+    return Plan(
+        models=parse_value("models", models, OPTIONS["models"].type) or quick_models,
+        selectors=parse_value("selectors", selectors or None, several_of(SELECTORS)) or (),
+        sizes=parse_value("sizes", sizes, SIZES),
+        folds=int(folds),
+    )
+
+
+def _without_selector(given: Changes) -> Changes:
+    if given.get("select") or given.get("max_words"):
+        raise LanmuError(
+            "compare() tries several selectors. Name them in `selectors`, and their sizes in `sizes`."
+        )
+    return {**given, "select": None}
