@@ -151,3 +151,15 @@ def test_score_knows_a_sogou_code_by_its_name():
     assert model.score(TEXTS, LABELS) == model.score(TEXTS, codes) == np.mean(model.predict(TEXTS) == codes)
     with pytest.raises(LanmuError, match="none of the test categories"):
         model.score(TEXTS[:2], ["甲", "乙"])
+
+
+def test_one_light_text_does_not_lower_the_threshold():
+    sizes = [
+        len(Classifier().fit(TEXTS, LABELS, [first] + [1] * 199).model_.features.words) for first in (1, 0.25)
+    ]
+    assert 0.9 * sizes[0] < sizes[1] <= sizes[0]
+
+
+def test_two_spellings_of_a_category_are_one_class():
+    mixed = np.where((LABELS == "财经") & (NUMBERS > 20), "C000008", LABELS)
+    assert len(Classifier().fit(TEXTS, mixed).classes_) == 5

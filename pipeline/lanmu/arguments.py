@@ -12,7 +12,7 @@ from sklearn.utils.validation import column_or_1d
 from lanmu.base.decoding import check_length
 from lanmu.base.errors import LanmuError
 from lanmu.base.settings import SHIPPED_STOP_LIST
-from lanmu.corpus.categories import MAX_CATEGORIES
+from lanmu.corpus.categories import MAX_CATEGORIES, category_key
 from lanmu.dictionary.stopwords import read_stop_lists
 
 
@@ -52,6 +52,13 @@ def number_categories(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         raise LanmuError(
             "Some categories are missing, or of another type. Give all strings or all integers."
         ) from None
+    # Spellings of one category, such as 财经 and C000008, all take the first of them.
+    keys = [
+        category_key(category) if isinstance(category, str) else category for category in classes.tolist()
+    ]
+    first_spellings = {key: label for label, key in reversed(list(enumerate(keys)))}
+    kept, new_labels = np.unique([first_spellings[key] for key in keys], return_inverse=True)
+    classes, labels = classes[kept.astype(int)], new_labels[labels]
     if not 2 <= len(classes) <= MAX_CATEGORIES:
         raise LanmuError(f"{len(classes):,} different categories. Give from 2 to {MAX_CATEGORIES:,}.")
     return classes, labels
@@ -59,8 +66,13 @@ def number_categories(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def check_weights(sample_weight: Any, text_count: int) -> np.ndarray:
     weights = np.ones(text_count) if sample_weight is None else np.asarray(sample_weight, float)
-    if weights.shape != (text_count,) or not np.isfinite(weights).all() or (weights < 0).any():
-        raise LanmuError("sample_weight: give a number of 0 or more for each text.")
+    if (
+        weights.shape != (text_count,)
+        or not np.isfinite(weights).all()
+        or (weights < 0).any()
+        or not weights.any()
+    ):
+        raise LanmuError("sample_weight: give a number of 0 or more for each text, and not 0 for all.")
     return weights
 
 

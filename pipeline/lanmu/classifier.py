@@ -81,7 +81,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
         self.n_jobs = n_jobs
 
     def fit(self, X: Iterable[str], y: Any, sample_weight: Any = None) -> Self:
-        """Train on the texts `X` and their categories `y`. A text of weight 2 counts as two copies of it."""
+        """Train on the texts `X` and their categories `y`.
+
+        To naive Bayes, a text of weight 2 is two copies.
+        """
         name, settings = parse_value("model", str(self.model), one_of(MODELS)) or "nb", self._settings()
         texts, simplifies = check_texts(X), settings.traditional == "convert"
         categories, weights = check_categories(y, len(texts)), check_weights(sample_weight, len(texts))
@@ -105,7 +108,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
             labels=labels,
             weights=None if sample_weight is None else weights[is_used] * scale,
         )
-        scaled = replace(settings, alpha=settings.alpha * scale)
+        # The threshold is in copies of a text. If the weights are mostly fractions, an average text is one.
+        copy = scale * min(weights[is_used].mean(), 1)
+        threshold = 1 if settings.min_count == 1 else settings.min_count * copy - 1e-9
+        scaled = replace(settings, alpha=settings.alpha * scale, min_count=threshold)  # type: ignore[arg-type]
 
         @cache
         def make_dictionary() -> Dictionary:
@@ -120,7 +126,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         plain_classes = [
             value if isinstance(value, str | int | float) else str(value) for value in classes.tolist()
         ]
-        options = replace(model.about.options, alpha=settings.alpha)
+        options = replace(model.about.options, alpha=settings.alpha, min_count=settings.min_count)
         self.model_ = replace(model, about=replace(model.about, options=options, classes=plain_classes))
         self.classes_, self._columns = classes, np.arange(len(classes))
         return self

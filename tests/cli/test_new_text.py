@@ -9,6 +9,7 @@ from lanmu.corpus import document
 from lanmu.train.models import MODELS
 from support import (
     DOCUMENTS,
+    FRAME,
     HEALTH,
     LIST,
     SPORTS,
@@ -218,3 +219,10 @@ def test_labelled_lines_need_no_option(trained, pattern):
 def test_an_article_with_commas_and_tabs_is_one_document(trained):
     write("a.txt", "".join(f"\t{HEALTH},第{n}次{SPORTS}\n" for n in range(8)))
     assert len(answers(trained, "a.txt")) == 1
+
+
+@pytest.mark.parametrize("header", ["label,text\n", ""])
+def test_the_trained_columns_place_is_not_forced_on_another_table(lanmu, header):
+    lanmu("run", write("news.csv", header + table(None, rows=FRAME.to_numpy())), "--min-count", "1")
+    write("new.csv", "新闻,首发媒体名称\n" + "".join(f"{HEALTH}第{n}次,{n}号日报\n" for n in range(5)))
+    assert [category for _, category in answers(lanmu, "new.csv")] == ["health"] * 5

@@ -268,3 +268,59 @@ def test_a_label_at_either_end_of_a_line(tmp_path, pattern):
 def test_two_fasttext_labels(tmp_path):
     with pytest.raises(LanmuError, match=r"line 61: .* only one category"):
         read(write(tmp_path / "news.txt", lines("__label__{c} {text}") + "__label__it __label__auto 文章"))
+
+
+@pytest.mark.parametrize(
+    "article",
+    ["&nbsp;&nbsp;{text}\n" * 5, "标题\t{text}\n来源\t新华网\n时间\t2020-01-01\n正文\t{text}{text}\n"],
+    ids=["entities", "named fields"],
+)
+def test_articles_that_look_a_little_like_tables(tmp_path, article):
+    write_folders(tmp_path, [(c, n, article.format(text=text.replace(",", ""))) for c, n, text in DOCUMENTS])
+    assert len(read(tmp_path)) == 60
+
+
+def test_one_list_of_results_among_the_articles(tmp_path):
+    results = "".join(f"{n}\t第{n}名的选手来自北京队\n" for n in range(9))
+    write_folders(tmp_path, [(c, n, results if n in (1, 7) else text) for c, n, text in DOCUMENTS])
+    assert len(read(tmp_path)) == 60
+
+
+@pytest.mark.parametrize(
+    "side_file", ["stopwords.txt", "label_map.csv", "labels.json", "stop/停用词.txt", "train.log"]
+)
+@pytest.mark.parametrize(
+    "layout", ["a file each", "a table each", "a file each in a wrapper", "train and answer"]
+)
+def test_a_stop_list_or_label_map_is_no_part_of_the_corpus(tmp_path, layout, side_file):
+    for category, own in CATEGORIES.items():
+        for name, content in LAYOUTS[layout](category, own).items():
+            write(tmp_path / name, content)
+    write(tmp_path / side_file, "epoch 1, loss 0.5\n" * 30)
+    assert sorted((category, text.strip()) for category, text in read(tmp_path)) == EXPECTED
+
+
+def test_a_column_of_annotators_does_not_replace_the_names(tmp_path):
+    for number, (c, own) in enumerate(CATEGORIES.items()):
+        write(
+            tmp_path / f"{c}.csv",
+            table(["正文", "标注人"], rows=[(text, "甲乙"[number % 2]) for _, _, text in own]),
+        )
+    with pytest.raises(LanmuError, match="--category-from name"):
+        read(tmp_path)
+
+
+def test_a_test_part_without_labels_gives_way_to_the_dev_part(lanmu):
+    for name, frame in {"train": FRAME[::2], "dev": FRAME[1::4], "test": FRAME[["text"]]}.items():
+        write(f"clue/{name}.json", frame.to_json(orient="records", lines=True))
+    summary = lanmu.json("segment", "clue")
+    assert summary["test_documents"] == 15 and any(
+        "test.json has no categories" in note for note in summary["notes"]
+    )
+
+
+def test_files_that_are_named_by_part_and_category(tmp_path):
+    for c, own in CATEGORIES.items():
+        write(tmp_path / f"train_{c}.txt", lines("{text}", own[:9]))
+        write(tmp_path / f"{c}.test.txt", lines("{text}", own[9:]))
+    assert sorted(read(tmp_path)) == EXPECTED

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from lanmu import LanmuError
 from reading import read
-from support import DOCUMENTS, FRAME, NAMES, ROWS, table, write
+from support import DOCUMENTS, FRAME, NAMES, ROWS, lines, table, write
 
 
 @pytest.mark.parametrize(
@@ -130,3 +130,18 @@ def test_a_sorted_table_whose_first_rows_hide_the_category(tmp_path):
     rows = [("ab"[n // 2500], "xy"[n % 2], f"第{n}篇文章的正文") for n in range(5000)]
     with pytest.raises(LanmuError, match="which column holds the category"):
         read(write(tmp_path / "news.tsv", table(None, "\t", rows)))
+
+
+def test_a_second_column_with_a_name_like_a_label(tmp_path):
+    rows = [("新闻", "ab"[n // 2100], f"球队,教练,第{n}", f"第{n}篇文章的正文") for n in range(4200)]
+    path = write(tmp_path / "news.csv", table(["频道", "类别", "标签", "正文"], rows=rows))
+    assert read(path) == [(row[1], row[3]) for row in rows]
+
+
+def test_records_inside_a_web_services_answer(tmp_path):
+    answer = {"code": 0, "data": {"total": 60, "list": FRAME.to_dict("records")}}
+    assert read(write(tmp_path / "news.json", json.dumps(answer))) == [(c, text) for c, _, text in DOCUMENTS]
+
+
+def test_an_unknown_header_in_a_tsv_file(tmp_path):
+    assert len(read(write(tmp_path / "news.tsv", "新闻类型\t新闻\n" + lines("{c}\t{text}")))) == 60

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from lanmu import Classifier
@@ -64,3 +66,8 @@ def test_subcategories_and_phrases_are_single_categories(lanmu):
     }
     write("news.csv", FRAME.replace(names).to_csv(index=False))
     assert set(lanmu.json("segment", "news.csv")["categories"]) == set(names.values())
+
+
+def test_a_json_list_of_labels(lanmu):
+    records = [{"label": [c, "热点"][: 1 + (n == 3)], "text": text} for c, n, text in DOCUMENTS]
+    assert "only one category" in lanmu.error("segment", write("news.json", json.dumps(records)))

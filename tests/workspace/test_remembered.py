@@ -110,3 +110,37 @@ def test_a_work_folder_that_moves_alone_finds_its_corpus(lanmu):
 def test_settings_that_cannot_be_read(lanmu, content, cause):
     path = write("work/.lanmu/settings.json", content)
     assert cause in lanmu.error("run") and path.read_text() == content
+
+
+def test_a_format_1_folder_that_never_moved_keeps_its_neighbours_files(lanmu, monkeypatch):
+    top = Path.cwd()
+    for name, each in {"a": 20, "b": 10}.items():
+        monkeypatch.chdir(write_folders(top / name / "news", sample_documents(each)).parent)
+        lanmu("run", "news", "--min-count", "1")
+    as_release_0_1_0_wrote_it(top / "b")
+    stored = json.loads(Path("work/.lanmu/settings.json").read_bytes())
+    write("work/.lanmu/settings.json", json.dumps(stored | {"test": str(top / "a" / "news")}))
+    assert lanmu.json("run")["test_documents"] == 100
+
+
+def test_a_work_folder_that_moves_within_its_project_stays_in_it(lanmu, monkeypatch):
+    top = Path.cwd()
+    monkeypatch.chdir(write_folders("original/news", sample_documents(20)).parent)
+    lanmu("run", "news", "--stopwords", write("my.txt", "医院"))
+    Path("runs").mkdir()
+    Path("work").rename("runs/b")
+    lanmu("run", "--work", "runs/b")
+    monkeypatch.chdir(shutil.copytree(top / "original", top / "copy"))
+    lanmu("suggest", "--apply", "--work", "runs/b")
+    assert (top / "original/my.txt").read_text("utf-8") == "医院" != Path("my.txt").read_text("utf-8")
+
+
+def test_a_project_that_is_started_from_above_uses_its_own_list(lanmu):
+    write("project" / LIST, "医院")
+    lanmu("run", "--work", "project/work")
+    assert "医院" not in dictionary("project/work") and not LIST.exists()
+
+
+def test_a_failed_command_leaves_the_split_alone(trained):
+    assert "matches no tag" in trained.error("run", "--test-size", "0.5", "--pos", "zz")
+    assert trained.json("run")["test_documents"] == 40

@@ -3,6 +3,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from lanmu import Classifier, LanmuError, Workspace
@@ -59,4 +60,13 @@ def test_previews_as_tables(trained):
 def test_bad_arguments_are_named(lanmu, options):
     with pytest.raises(LanmuError, match=next(iter(options))):
         Workspace().run(**options)
+    assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize(
+    "words", [[None], pd.DataFrame({"word": ["医院"]}), 5], ids=["None", "DataFrame", "number"]
+)
+def test_only_strings_go_into_the_stop_list(lanmu, words):
+    with pytest.raises(LanmuError, match="list of strings"):
+        Workspace().add_stop_words(words)
     assert not list(Path().iterdir())

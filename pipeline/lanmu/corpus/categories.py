@@ -45,10 +45,11 @@ def find_multiple_label(labels: Collection[str]) -> str | None:
     alone = {parts[0] for parts in parts_of.values() if len(parts) == 1}
     lists = {label: parts for label, parts in parts_of.items() if len(parts) > 1}
     # Words with spaces between them are a phrase, unless each of them is a category too.
-    first_parts = {parts[0] for label, parts in lists.items() if label.split() != parts}
+    first_parts = {parts[0] for label, parts in lists.items() if label.split(" ") != parts}
     for label, parts in lists.items():
-        is_phrase = label.split() == parts
-        if _FASTTEXT_PREFIX in label or set(parts) <= alone:
+        is_phrase = label.split(" ") == parts
+        # A JSON list of labels arrives with a line for each.
+        if _FASTTEXT_PREFIX in label or set(parts) <= alone or ("\n" in label and parts[0] in alone):
             return label
         if not is_phrase and (first_parts | alone) & (set(parts[1:]) - {parts[0]}):
             return label

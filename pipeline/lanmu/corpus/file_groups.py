@@ -15,12 +15,19 @@ from lanmu.corpus.tree import File, Folder
 from lanmu.corpus.unpacking import is_archive
 
 T = TypeVar("T")
-SAMPLE_SIZE = 9
+SAMPLE_SIZE, FEW_FILES = 9, 3
 
 
 def spread_sample(items: Sequence[T]) -> Sequence[T]:
     """A few of the items, from all over the list."""
     return items[:: max(len(items) // SAMPLE_SIZE, 1)]
+
+
+def are_plain_texts(files: Sequence[File], request: Request) -> bool:
+    """One plain text settles it, because an article, such as a list of results, can look like a table."""
+    if request.options.documents and not any(map(is_table, files)):
+        return True
+    return any(plain_text.is_plain(file, request) for file in spread_sample(files) if not is_table(file))
 
 
 def read_files(root: Folder, request: Request) -> Source:
@@ -46,13 +53,13 @@ def _files_to_read(folder: Folder, request: Request) -> dict[File, None]:
 def _read_siblings(files: list[File], request: Request) -> Source:
     if not files:
         return Source([], iter([]), document_count=0)
-    # Looking into each of thousands of articles would take as long as reading them, so one stands for all.
+    # Looking into each of thousands of articles would take as long as reading them, so a few stand for all.
     are_articles = (
         not request.by_line
         and not request.needs_labels
-        and (len(files) > SAMPLE_SIZE or not request.is_new_text)
         and not any(is_table(file) or is_archive(file) for file in files)
-        and plain_text.is_plain(files[len(files) // 2], request)
+        and (len(files) > FEW_FILES or not request.is_new_text)
+        and are_plain_texts(files, request)
     )
     if are_articles:
         return Source([], (plain_text.whole_file(file, request) for file in files), document_count=len(files))
@@ -75,29 +82,30 @@ def names_are_categories(labels: Mapping[str, OwnLabels | None], where: str, req
     if options.category_from in ("name", "column") or options.label_column:
         return options.category_from == "name"
     are_serial = all(map(is_serial, labels))
+    every_value = frozenset().union(*(own.values for own in found))
     if 2 * len(found) < len(labels):
         if not are_serial:
             return True
-    elif are_serial or all(len(own.values) == 1 for own in found) or _share_certain_labels(found):
-        # A column that says the same in every row of every file, such as the outlet, is no category.
-        return (
-            len(found) > 1 and len(frozenset().union(*(own.values for own in found))) == 1 and not are_serial
-        )
+    elif are_serial:
+        return False
+    elif len(every_value) == 1 < len(found):  # The same in every row of every file, as the outlet may be
+        return True
+    elif _are_plainly_categories(found):
+        return False
     if not found:
         raise LanmuError(
             f"{where}: no column holds a category. Name one with --label-column, or give "
             "--category-from name "
             f"if the categories are the names ({list_names(labels, 3)})."
         )
-    values = sorted(frozenset().union(*(own.values for own in found)))
     raise LanmuError(
         f"{where}: the categories may be the names ({list_names(labels, 3)}) or the labels inside "
-        f"({list_names(values, 3)}). Give --category-from name or --category-from column."
+        f"({list_names(sorted(every_value), 3)}). Give --category-from name or --category-from column."
     )
 
 
-def _share_certain_labels(found: list[OwnLabels]) -> bool:
-    """If the labels differ from file to file, they may be subcategories of the files' names."""
-    every_value = [value for own in found for value in own.values]
-    overlap = len(found) == 1 or len(set(every_value)) < len(every_value)
-    return overlap and all(own.is_certain for own in found)
+def _are_plainly_categories(found: list[OwnLabels]) -> bool:
+    """If each file has several labels of its own, they may be subcategories of the files' names."""
+    values = [value for own in found for value in own.values]
+    are_shared = len(set(values)) < len(values) or len(found) == 1
+    return all(own.is_certain for own in found) and (are_shared or len(values) == len(found))

@@ -1,5 +1,7 @@
 """What a file's name says about its content."""
 
+import re
+
 from lanmu.corpus.tree import CLASS_FILES, File, Folder
 from lanmu.corpus.unpacking import is_archive
 
@@ -12,7 +14,13 @@ UNREADABLE = (
     *OTHER_ARCHIVES,
     *(".jpg", ".jpeg", ".png", ".gif", ".bmp", ".webp", ".svg", ".ico", ".mp3", ".mp4", ".css", ".js"),
     *(".pdf", ".doc", ".docx", ".wps", ".ppt", ".pptx", ".xlsb", ".ods", ".et"),
-    *(".exe", ".dll", ".lnk", ".db", ".pyc", ".pkl", ".npy", ".npz", ".py", ".ipynb", ".lanmu"),
+    *(".exe", ".dll", ".lnk", ".db", ".pyc", ".pkl", ".npy", ".npz", ".py", ".ipynb", ".lanmu", ".log"),
+)
+# What data sets and projects keep beside their documents
+_SIDE_FILE = re.compile(
+    r".*(stop[_ -]?word|停用词|user_?dict|label_?(map|index|2id)|id2label|vocab).*"
+    r"|(labels?|classlist|requirements|dict)\.\w+",
+    re.IGNORECASE,
 )
 
 
@@ -30,7 +38,17 @@ def is_class_file(file: File) -> bool:
 
 def data_files(folder: Folder) -> list[File]:
     """The folder's own files that may hold documents."""
-    return [file for file in folder.files if is_readable(file) and not is_class_file(file)]
+    files = [file for file in folder.files if is_readable(file) and not is_class_file(file)]
+    return [file for file in files if not _SIDE_FILE.fullmatch(file.name)]
+
+
+def corpus_folders(folder: Folder) -> list[Folder]:
+    """The folders inside, other than those that hold only such things as a stop list."""
+    return [inner for inner in folder.folders if inner.folders or not _has_only_side_files(inner)]
+
+
+def _has_only_side_files(folder: Folder) -> bool:
+    return bool(folder.files) and all(_SIDE_FILE.fullmatch(file.name) for file in folder.files)
 
 
 def unpacked_size(files: list[File]) -> int:

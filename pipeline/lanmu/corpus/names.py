@@ -32,6 +32,12 @@ def part_of(name: str) -> str | None:
     return parts[0] if len(parts) == 1 else None
 
 
+def without_part(name: str) -> str:
+    """without_part("train_pos") == "pos" """
+    pieces = re.split(r"[._ -]+", name)
+    return "_".join(piece for piece in pieces if not part_of(piece))
+
+
 def is_date(name: str) -> bool:
     """True of 2024, 2024-03, news_20240301 and 3月."""
     return bool(_DATE.fullmatch(name))

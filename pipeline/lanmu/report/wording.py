@@ -19,6 +19,8 @@ NOTES = {
     "inner_folders_joined": "The folders inside {names} count as part of them. See --category-from inner.",
     "train_part": "The train part is {names}.",
     "test_part": "The test part is {names}.",
+    "test_part_unlabelled": "{names} has no categories, so it cannot be the test part. `lanmu "
+    "predict` reads it.",
     "dev_part_unused": "The dev part is left alone: {names}.",
     "own_test_part_unused": "The corpus's own test part is left alone, because --test names {names}.",
     "lines_above_records": "{names}: the lines above the first record are not read.",

@@ -79,10 +79,19 @@ class WorkFolder:
 
     @cached_property
     def remembered(self) -> Remembered:
-        project = self.home if self.path.is_relative_to(self.home) else self.path.parent
         return load_remembered(self._settings_file, self.path, self.on_note) or Remembered(
-            Settings(), project
+            Settings(), self._new_project()
         )
+
+    def _new_project(self) -> Path:
+        """The nearest folder above that has a stop list, up to `home`.
+
+        A folder elsewhere is its own project.
+        """
+        if not self.path.is_relative_to(self.home):
+            return self.path.parent
+        folders = (folder for folder in self.path.parents if folder.is_relative_to(self.home))
+        return next((folder for folder in folders if (folder / STOP_LIST).is_file()), self.home)
 
     def remember(self, settings: Settings, stop_list: Path | None = None) -> None:
         self.remembered = Remembered(
@@ -115,11 +124,16 @@ class WorkFolder:
 
     def default_stop_list(self, *, may_switch: bool) -> Path:
         """The project's own list always wins. A stage may switch from any other to the one under `home`."""
-        last, at_home = self.remembered.stop_list, self.home / STOP_LIST
-        if last and last.is_file():
-            is_own = last == self.remembered.project / STOP_LIST
-            return at_home if may_switch and not is_own and at_home.exists() else last
-        return last if last and not may_switch and not at_home.exists() else at_home
+        last, own, at_home = (
+            self.remembered.stop_list,
+            self.remembered.project / STOP_LIST,
+            self.home / STOP_LIST,
+        )
+        if last == own or (last is None and own.is_file()):
+            return own
+        if last and (last.is_file() or not may_switch) and not (may_switch and at_home.exists()):
+            return last
+        return at_home
 
     def adopt_stop_list(self) -> Path:
         """The default stop list, which is created if it is missing, and remembered."""

@@ -60,7 +60,8 @@ class Opener:
             )
             settings = start.updated(given)
             work.outputs.sweep()
-            if had_project and work.is_another_corpus(given):
+            is_new_corpus = not had_project or work.is_another_corpus(given)
+            if had_project and is_new_corpus:
                 self.on_event(Note("another_corpus"))
                 work.begin_another_corpus()
             with self.pipeline(settings, is_stage=True, forced=forced) as pipeline:
@@ -70,9 +71,9 @@ class Opener:
                 except (FileInTheWay, DamagedArchive):
                     raise
                 except LanmuError:
-                    # A corpus that was read stays, so that `lanmu run --pos eng` can follow a
+                    # A new corpus that was read stays, so that `lanmu run --pos eng` can follow a
                     # message about --pos.
-                    if pipeline.is_corpus_read:
+                    if pipeline.is_corpus_read and is_new_corpus:
                         work.remember(_with_corpus_of(start, settings))
                     elif had_project:
                         work.remember(before)

@@ -205,7 +205,7 @@ def parse_options(options: Mapping[str, Any], corpus: FilePath | None = None) ->
         if name not in OPTIONS:
             raise LanmuError(f"{name}: no such option. Choose from {', '.join(OPTIONS)}.")
         if name == "stopwords" and value is not None:
-            paths = [value] if isinstance(value, str | os.PathLike) else value
+            paths = [value] if isinstance(value, str) or not isinstance(value, Iterable) else value
             changes[name] = tuple(filter(None, (parse_value(name, path, PATH) for path in paths)))
         else:
             changes[name] = parse_value(name, value, OPTIONS[name].type)

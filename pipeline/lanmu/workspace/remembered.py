@@ -7,12 +7,13 @@ inside it are stored from the work folder, so that a copy of the project uses it
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from lanmu.base.errors import LanmuError
 from lanmu.base.files import from_json, patiently, read_json, write_json
 from lanmu.base.messages import Note
-from lanmu.base.settings import Settings
+from lanmu.base.settings import PATH_OPTIONS, Settings
 from lanmu.corpus.tree import WORK_MARK
 
 FORMAT = 2
@@ -75,10 +76,17 @@ def _joined(folder: Path, stored: str) -> Path:
     return Path(os.path.normpath(folder / stored))
 
 
+def _absolute(folder: Path, stored: str) -> str:
+    return str(_joined(folder, stored))
+
+
 def _from_format_2(
     settings: Settings, header: _Header, work: Path, on_note: Callable[[Note], None]
 ) -> Remembered:
     old_work = Path(header.work)
+    old_project, project = _joined(old_work, header.project), _joined(work, header.project)
+    if work.is_relative_to(old_project) and not _has_own_files(settings, header, work):
+        work, project = old_work, old_project  # It has only moved within its project.
 
     def find(stored: str, *, is_written_to: bool = False) -> str:
         """The work folder may have gone without the file. Even so, a copy never writes to the original's."""
@@ -91,29 +99,64 @@ def _from_format_2(
     stop_lists = tuple(find(path, is_written_to=True) for path in settings.stopwords)
     return Remembered(
         settings=replace(replace(settings, stopwords=()).with_paths(find), stopwords=stop_lists),
-        project=_joined(work, header.project),
+        project=project,
         stop_list=Path(find(header.stop_list, is_written_to=True)) if header.stop_list else None,
     )
+
+
+def _has_own_files(settings: Settings, header: _Header, work: Path) -> bool:
+    """Whether any of the project's files has come along to where the work folder is now."""
+    stored = filter(
+        None, (settings.corpus, settings.test, settings.user_dict, *settings.stopwords, header.stop_list)
+    )
+    return any(_joined(work, path).exists() for path in stored if not Path(path).is_absolute())
 
 
 def _from_format_1(settings: Settings, work: Path) -> Remembered:
     """Format 1 has absolute paths, which are wrong if the project has been copied or moved since."""
     last_list = read_json(work / WORK_MARK / _FORMAT_1_STOP_LIST, str)
-    stop_list = Path(_in_this_copy(last_list, work)) if last_list else None
-    is_own_list = stop_list and len(stop_list.parents) > 1 and work.is_relative_to(stop_list.parents[1])
-    project = stop_list.parents[1] if stop_list and is_own_list else work.parent
-    return Remembered(settings.with_paths(lambda path: _in_this_copy(path, work)), project, stop_list)
+    named = (settings.corpus, settings.test, settings.user_dict, *settings.stopwords, last_list)
+    paths = [Path(path) for path in named if path]
+    old_project, project = _find_move(paths, work, settings)
+
+    def moved(path: str) -> str:
+        return (
+            str(project / Path(path).relative_to(old_project))
+            if Path(path).is_relative_to(old_project)
+            else path
+        )
+
+    def moved_if_there(path: str) -> str:
+        return moved(path) if Path(moved(path)).exists() else path
+
+    stop_list = Path(moved(last_list)) if last_list else None
+    if stop_list and len(stop_list.parents) > 1 and work.is_relative_to(stop_list.parents[1]):
+        project = stop_list.parents[1]
+    stop_lists = tuple(map(moved, settings.stopwords))
+    return Remembered(replace(settings.with_paths(moved_if_there), stopwords=stop_lists), project, stop_list)
 
 
-def _in_this_copy(path: str, work: Path) -> str:
-    """The same file beside this work folder, if `path` is gone or lies beside the work folder's original."""
-    old = Path(path)
+def _find_move(paths: list[Path], work: Path, settings: Settings) -> tuple[Path, Path]:
+    """Where the project was and where it is, which are the same unless there is proof of a copy or a move."""
     for project in work.parents[:3]:
-        for old_project in old.parents:
-            if old_project == project:
-                return path
-            new = project / old.relative_to(old_project)
-            is_original = (old_project / work.relative_to(project) / WORK_MARK).is_dir()
-            if new.exists() and (is_original or not old.exists()):
-                return str(new)
-    return path
+        if any(path.is_relative_to(project) for path in paths):
+            break
+        for old in dict.fromkeys(folder for path in paths for folder in path.parents):
+            inside = [path for path in paths if path.is_relative_to(old)]
+            came_along = any((project / path.relative_to(old)).exists() for path in inside)
+            if came_along and (not any(path.exists() for path in inside) or _holds_original(old, settings)):
+                return old, project
+    return work.parent, work.parent
+
+
+def _holds_original(folder: Path, settings: Settings) -> bool:
+    """Whether a work folder in this folder remembers the very same files."""
+    for file in (
+        *folder.glob(f"*/{WORK_MARK}/settings.json"),
+        *folder.glob(f"*/*/{WORK_MARK}/settings.json"),
+    ):
+        if stored := read_json(file, Settings):
+            theirs = stored.with_paths(partial(_absolute, file.parents[1]))
+            if theirs.only(*PATH_OPTIONS) == settings.only(*PATH_OPTIONS):
+                return True
+    return False

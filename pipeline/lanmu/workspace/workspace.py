@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Self, Unpack
 
 from lanmu.base.errors import LanmuError
+from lanmu.base.files import write_bytes
 from lanmu.base.messages import Note
 from lanmu.base.paths import short_path
-from lanmu.base.settings import Changes, Settings
+from lanmu.base.settings import SHIPPED_STOP_LIST, Changes, Settings
 from lanmu.base.workers import Workers, start_workers
 from lanmu.dictionary import stopwords
 from lanmu.dictionary.selection import SELECTORS
@@ -48,7 +49,7 @@ from lanmu.workspace.results import (
     TrainResult,
 )
 
-MAX_SUGGESTIONS = 600
+MAX_SUGGESTIONS, DEFAULT_FOLDS = 600, 5
 
 
 def _log_notes(event: Event) -> None:
@@ -164,24 +165,28 @@ class Workspace:
 
     @property
     def stop_words(self) -> frozenset[str]:
-        folder = self._folder()
-        return Pipeline(
-            folder, folder.remembered.settings, Workers(1), self._on_event, is_stage=False
-        ).stop_words
+        return self._list_reader().stop_words
 
     def add_stop_words(self, words: Names) -> None:
         """Append the words that are not stop words yet to the first list."""
-        with self._open().for_stage({}) as pipeline:
-            new = pipeline.normal_words(_lines(words)) - pipeline.stop_words
-            if new:
-                stopwords.append_words(pipeline.stop_lists[0], sorted(new))
+        pipeline, path = self._list_reader(), self.stop_lists[0]
+        new = pipeline.normal_words(_lines(words))
+        if not path.exists() and not pipeline.settings.stopwords:
+            write_bytes(path, SHIPPED_STOP_LIST.read_bytes(), durable=True)
+        if new := new - pipeline.normal_words(stopwords.read_stop_lists(self.stop_lists)):
+            stopwords.append_words(path, sorted(new))
 
     def remove_stop_words(self, words: Names) -> None:
         """Take the words off every list."""
-        with self._open().for_stage({}) as pipeline:
-            for path in pipeline.stop_lists:
-                simplify = pipeline.settings.traditional == "convert"
-                stopwords.remove_words(path, pipeline.normal_words(_lines(words)), simplify=simplify)
+        self.add_stop_words([])  # The default list may not exist yet.
+        pipeline = self._list_reader()
+        for path in self.stop_lists:
+            simplify = pipeline.settings.traditional == "convert"
+            stopwords.remove_words(path, pipeline.normal_words(_lines(words)), simplify=simplify)
+
+    def _list_reader(self) -> Pipeline:
+        folder = self._folder()
+        return Pipeline(folder, folder.remembered.settings, Workers(1), self._on_event, is_stage=False)
 
     # Previews, whose options last for the one call
 
@@ -218,7 +223,7 @@ class Workspace:
         *,
         selectors: Names = "all",
         sizes: str | Iterable[int] | None = None,
-        folds: int = 5,
+        folds: int = DEFAULT_FOLDS,
         **options: Unpack[Options],
     ) -> CompareResult:
         """Cross-validate `models`, `selectors` and dictionary `sizes` on the training documents."""
@@ -277,18 +282,26 @@ def _train(pipeline: Pipeline) -> TrainResult:
 
 
 def _lines(words: Names) -> list[str]:
-    return words.splitlines() if isinstance(words, str) else [str(word) for word in words]
+    if isinstance(words, str):
+        return words.splitlines()
+    lines = list(words) if isinstance(words, Iterable) and getattr(words, "ndim", 1) == 1 else [words]
+    if not all(isinstance(line, str) for line in lines):
+        raise LanmuError(
+            "Give the words as one string or a list of strings, such as the column table().word."
+        )
+    return [str(line) for line in lines]
 
 
 def _plan(models: object, selectors: Names, sizes: str | Iterable[int] | None, folds: int) -> Plan:
-    if not 2 <= parse_value("folds", folds, COUNT) <= 100:
+    folds = parse_value("folds", folds, COUNT) or DEFAULT_FOLDS
+    if not 2 <= folds <= 100:
         raise LanmuError(f"folds={folds!r}: give a whole number from 2 to 100.")
     quick_models = [name for name in MODELS if learner_for(name).uses_dictionary]
     return Plan(
         models=parse_value("models", models, OPTIONS["models"].type) or quick_models,
         selectors=parse_value("selectors", selectors or None, several_of(SELECTORS)) or (),
         sizes=parse_value("sizes", sizes, SIZES),
-        folds=int(folds),
+        folds=folds,
     )
 
 

@@ -5,9 +5,8 @@ from statistics import median
 from urllib.parse import unquote
 
 from lanmu.base.errors import LanmuError
-from lanmu.corpus.file_groups import names_are_categories, read_files, spread_sample
-from lanmu.corpus.file_types import is_readable
-from lanmu.corpus.forms import plain_text
+from lanmu.corpus.file_groups import are_plain_texts, names_are_categories, read_files, spread_sample
+from lanmu.corpus.file_types import corpus_folders, is_readable, is_table
 from lanmu.corpus.request import HEAD_LINES, Request, Source, joined
 from lanmu.corpus.tree import Entry, File, Folder
 
@@ -16,25 +15,24 @@ FEW_FILES, MIN_LINES, MANY_LINES = 20, 5, 50
 
 
 def recognises(entry: Entry, request: Request) -> bool:
-    return isinstance(entry, Folder) and len(entry.folders) > 1
+    return isinstance(entry, Folder) and len(corpus_folders(entry)) > 1
 
 
 def read(root: Folder, request: Request) -> Source:
-    files = {folder: list(filter(is_readable, folder.all_files())) for folder in root.folders}
-    filled = [folder for folder in root.folders if files[folder]]
+    folders = corpus_folders(root)
+    files = {folder: list(filter(is_readable, folder.all_files())) for folder in folders}
+    filled = [folder for folder in folders if files[folder]]
     if not filled:
         raise LanmuError(f"{root.path}: it has no documents. Put text files in a folder for each category.")
-    request.note_unread(root, root.folders)
-    request.note(
-        "empty_folders", (request.prefix + folder.name for folder in root.folders if not files[folder])
-    )
+    request.note_unread(root, folders)
+    request.note("empty_folders", (request.prefix + folder.name for folder in folders if not files[folder]))
     request.note("inner_folders_joined", (folder.name for folder in filled if folder.folders))
 
     examples = {folder.name: files[folder][len(files[folder]) // 2] for folder in spread_sample(filled)}
-    if all(plain_text.is_plain(file, request) for file in examples.values()):
-        request = replace(
-            request, by_line=_has_a_line_each(root, [files[folder] for folder in filled], request)
-        )
+    tables = [file for file in examples.values() if is_table(file)]
+    if not tables and are_plain_texts(list(examples.values()), request):
+        groups = [files[folder] for folder in filled]
+        request = replace(request, by_line=_has_a_line_each(root, groups, request))
     else:
         labels = {
             name: replace(request, category=name).read(file).own_labels for name, file in examples.items()
@@ -44,7 +42,7 @@ def read(root: Folder, request: Request) -> Source:
     # --export escapes what a folder's name cannot hold.
     sources = [
         read_files(folder, replace(request.within(folder.name), category=unquote(folder.name)))
-        for folder in root.folders
+        for folder in folders
     ]
     return joined(["category_folders"], sources)
 

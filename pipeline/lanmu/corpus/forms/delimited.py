@@ -11,6 +11,7 @@ from lanmu.corpus.tables.table import Table, read_table
 from lanmu.corpus.tree import Entry, File
 
 SEPARATORS = ("\t", ",", ";", "|", "\x01")
+_ENTITY = re.compile(r"&#?\w{2,8};")  # The semicolon of &nbsp; divides nothing.
 # Home-made separators read the same from both ends, as _!_, |,| and ||| do.
 _HOME_MADE = re.compile(r"([|@#$^~*+_]|:(?=:))([|,;:@#$^~*+=!_]*)\1")
 
@@ -35,7 +36,7 @@ def _home_made_separators(line: str) -> set[str]:
 
 def is_evident(file: File, request: Request) -> bool:
     """Whether a file that is not named as a table plainly is one, and is not an article with commas in it."""
-    head = request.head(file)
+    head = [_ENTITY.sub(" ", line) for line in request.head(file)]
     if len(head) < 2 or head[0].lstrip().startswith("<") or not (separator := find_separator(head)):
         return False
     return looks_like_records(split_head(head, separator))
@@ -66,6 +67,6 @@ def read(file: File, request: Request) -> Source:
         file.name,
         rows=lambda: split_rows(file.path, request.lines(file), head, separator),
         separator=separator,
-        usually_has_header=file.suffix == ".csv",
+        usually_has_header=file.suffix in DELIMITED,
     )
     return read_table(table, request)

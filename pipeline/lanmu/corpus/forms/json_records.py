@@ -10,6 +10,7 @@ from lanmu.corpus.request import Request, Source
 from lanmu.corpus.tables.table import Table, cell_text, check_can_be_read_whole, read_table
 from lanmu.corpus.tree import Entry, File
 
+_WRAPPERS = ("data", "result", "results", "items", "list", "rows", "records")
 _DECODER = json.JSONDecoder(strict=False, parse_int=str)
 
 
@@ -90,6 +91,10 @@ def _unwrap(value: Any, file: File, request: Request) -> list[Any]:
     if len(record_lists) == 1:
         request.note("keys_not_read", (key for key in value if key not in record_lists), file.name)
         return value[record_lists[0]]
+    wrapped = [key for key in _WRAPPERS if isinstance(value.get(key), dict | list)]
+    if len(wrapped) == 1 and not record_lists:  # A web service's answer, such as {"code": 0, "data": {…}}
+        request.note("keys_not_read", (key for key in value if key not in wrapped), file.name)
+        return _unwrap(value[wrapped[0]], file, request)
     if not all(isinstance(inner, dict | list) for inner in value.values()):
         return [value]
     import pandas as pd

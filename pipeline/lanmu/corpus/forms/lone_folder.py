@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from lanmu.corpus.file_types import data_files, is_table
+from lanmu.corpus.file_types import corpus_folders, data_files, is_table
 from lanmu.corpus.forms import category_folders, flat_folder, plain_text
 from lanmu.corpus.names import is_serial, part_of
 from lanmu.corpus.request import Request, Source
@@ -10,11 +10,11 @@ from lanmu.corpus.tree import Entry, Folder
 
 
 def recognises(entry: Entry, request: Request) -> bool:
-    return isinstance(entry, Folder) and len(entry.folders) == 1
+    return isinstance(entry, Folder) and len(corpus_folders(entry)) == 1
 
 
 def read(folder: Folder, request: Request) -> Source:
-    (inner,) = folder.folders
+    (inner,) = corpus_folders(folder)
     if _is_one_category(inner, request):
         return category_folders.read(folder, request)
     request.note("inside_folder", [inner.name])

@@ -6,7 +6,7 @@ from statistics import median
 from lanmu.base.errors import LanmuError
 from lanmu.base.messages import list_names
 from lanmu.corpus.file_groups import names_are_categories, spread_sample
-from lanmu.corpus.file_types import data_files, is_table, unpacked_size
+from lanmu.corpus.file_types import corpus_folders, data_files, is_table, unpacked_size
 from lanmu.corpus.forms import plain_text
 from lanmu.corpus.names import is_serial
 from lanmu.corpus.request import Request, Source, joined
@@ -31,13 +31,13 @@ def recognises(entry: Entry, request: Request) -> bool:
     if not isinstance(entry, Folder) or not (files := _corpus_files(entry)):
         return False
     # Where files lie beside folders, the larger of the two is the corpus.
-    in_folders = [file for folder in entry.folders for file in folder.all_files()]
+    in_folders = [file for folder in corpus_folders(entry) for file in folder.all_files()]
     size, files_size = 0, unpacked_size(files)
     for file in in_folders:
         size += unpacked_size([file])
         if size >= files_size:
             return False
-    return not in_folders or is_table(files[0]) or len(entry.folders) < 2
+    return not in_folders or is_table(files[0]) or len(corpus_folders(entry)) < 2
 
 
 def read(folder: Folder, request: Request) -> Source:

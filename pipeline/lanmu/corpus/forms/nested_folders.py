@@ -4,7 +4,7 @@ from collections import Counter
 
 from lanmu.base.errors import LanmuError
 from lanmu.base.messages import list_names
-from lanmu.corpus.file_types import data_files
+from lanmu.corpus.file_types import corpus_folders, data_files
 from lanmu.corpus.forms import category_folders
 from lanmu.corpus.names import is_date, is_serial
 from lanmu.corpus.request import Request, Source, joined
@@ -47,8 +47,9 @@ def _read_outer(folder: Folder, request: Request) -> Source:
 
 
 def _has_two_levels(folder: Folder) -> bool:
-    nested = [outer for outer in folder.folders if len(outer.folders) > len(data_files(outer))]
-    return len(folder.folders) > 1 and 2 * len(nested) > len(folder.folders)
+    folders = corpus_folders(folder)
+    nested = [outer for outer in folders if len(outer.folders) > len(data_files(outer))]
+    return len(folders) > 1 and 2 * len(nested) > len(folders)
 
 
 def _doubt(names: list[str]) -> int:

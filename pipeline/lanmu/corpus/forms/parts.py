@@ -1,9 +1,12 @@
 """A folder with train and test parts, each of them a folder or files in any form."""
 
-from lanmu.corpus.file_types import data_files
-from lanmu.corpus.forms import flat_folder
-from lanmu.corpus.names import DEV, PART_NAMES, TEST, TRAIN, part_of
+from dataclasses import replace
+
+from lanmu.corpus.file_types import corpus_folders, data_files
+from lanmu.corpus.forms import flat_folder, plain_text
+from lanmu.corpus.names import DEV, PART_NAMES, TEST, TRAIN, is_serial, part_of, without_part
 from lanmu.corpus.request import Request, Source, as_part, joined
+from lanmu.corpus.tables.layout import NoLabelColumn
 from lanmu.corpus.tree import Entry, File, Folder
 from lanmu.corpus.unpacking import is_archive
 
@@ -13,24 +16,43 @@ def recognises(entry: Entry, request: Request) -> bool:
         return False
     parts = _find_parts(entry, request)
     # Beside other folders, "job training" or a lone "training" is a category.
-    has_other_folders = any(part_of(folder.name) is None for folder in entry.folders)
+    has_other_folders = any(part_of(folder.name) is None for folder in corpus_folders(entry))
     are_plainly_parts = all(any(map(_is_plainly_part, parts[part])) for part in (TRAIN, TEST))
     return bool(parts[TRAIN]) and (are_plainly_parts or not has_other_folders)
 
 
 def read(folder: Folder, request: Request) -> Source:
     parts = _find_parts(folder, request)
-    used = parts[TRAIN] + parts[TEST]
+    train = _read_part(parts[TRAIN], request)
+    try:
+        test = _read_part(parts[TEST], request)
+    except NoLabelColumn:  # A competition keeps its test labels secret, and gives a dev part to test on.
+        request.note("test_part_unlabelled", (entry.name for entry in parts[TEST]))
+        parts |= {"unlabelled": parts[TEST], TEST: parts[DEV], DEV: []}
+        test = _read_part(parts[TEST], request)
     request.note("train_part", (entry.name for entry in parts[TRAIN]))
     request.note("test_part", (entry.name for entry in parts[TEST]))
     request.note("dev_part_unused", (entry.name for entry in parts[DEV]))
-    request.note_unread(folder, used + parts[DEV])
-    sources = [
-        as_part((request.within(entry.name) if isinstance(entry, Folder) else request).read(entry), part)
-        for part in (TRAIN, TEST)
-        for entry in parts[part]
+    request.note_unread(folder, (entry for entries in parts.values() for entry in entries))
+    return joined(
+        ["parts"],
+        [*(as_part(source, TRAIN) for source in train), *(as_part(source, TEST) for source in test)],
+    )
+
+
+def _read_part(entries: list[Entry], request: Request) -> list[Source]:
+    files = [entry for entry in entries if isinstance(entry, File) and plain_text.is_plain(entry, request)]
+    categories = [without_part(file.stem) for file in files]
+    if len(files) == len(entries) > 1 and all(name and not is_serial(name) for name in categories):
+        # train_体育.txt and train_财经.txt, with a document on each line
+        return [
+            replace(request, category=name, by_line=True).read(file)
+            for name, file in zip(categories, files, strict=True)
+        ]
+    return [
+        (request.within(entry.name) if isinstance(entry, Folder) else request).read(entry)
+        for entry in entries
     ]
-    return joined(["parts"], sources)
 
 
 def _find_parts(folder: Folder, request: Request) -> dict[str, list[Entry]]:

@@ -9,7 +9,7 @@ from lanmu.corpus.tables.header import DETAILS, IDS, LABELS, has_known_name, pla
 from lanmu.corpus.tables.quoting import usual_width
 
 MAX_LABEL_LENGTH = 60
-JUDGED_CELLS = 200
+JUDGED_CELLS, MIN_RECORDS = 200, 4
 _LINK = re.compile(r"(https?://|www\.|//)\S+|\S+\.(s?html?|jpg|png)", re.IGNORECASE)
 _DATE = re.compile(r"(19|20)\d\d[-/.年]\d\d?[-/.月].{0,20}|\d\d?[-/月]\d\d?日?(/\d{4})? \d\d?:\d\d.*")
 _CODE = re.compile(r"(?=.*\d)[\w-]{8,}", re.ASCII)
@@ -44,6 +44,10 @@ class Column:
     def _mostly(self, holds: Callable[[str], object], share: float = 0.8) -> bool:
         judged = [cell for cell in self.cells[:: len(self.cells) // JUDGED_CELLS + 1] if cell]
         return bool(judged) and sum(bool(holds(cell)) for cell in judged) >= share * len(judged)
+
+    @cached_property
+    def mean_length(self) -> float:
+        return sum(map(len, self.values)) / max(len(self.values), 1)
 
     @cached_property
     def is_numbers(self) -> bool:
@@ -99,10 +103,11 @@ def looks_like_records(rows: list[list[str]]) -> bool:
     width, share = usual_width(rows)
     if share < 0.9:
         return False
-    if len(rows[0]) == width and has_known_name(rows[0]):
+    # A crawled article may have a field's name at the start of each line. A header has several names.
+    if len(rows[0]) == width and sum(has_known_name([cell]) for cell in rows[0]) >= 2:
         return True
     columns = columns_of(rows, None, width)
     texts = longest_texts(columns)
     others = [column for column in columns if column not in texts and all(column.cells)]
     has_labels_or_ids = any(column.is_repeated or column.is_numbers for column in others)
-    return len(rows) >= 4 and len(texts) == 1 and has_labels_or_ids
+    return len(rows) >= MIN_RECORDS and len(texts) == 1 and has_labels_or_ids

@@ -21,6 +21,11 @@ from lanmu.corpus.tables.header import (
 from lanmu.corpus.tables.quoting import usual_width
 
 Rows = list[list[str]]
+MIN_TEXT_LENGTH = 8  # Names of people and outlets are shorter.
+
+
+class NoLabelColumn(LanmuError):
+    """No column could be the category."""
 
 
 @dataclass(frozen=True)
@@ -51,11 +56,20 @@ class LayoutFinder:
         texts = self._text_columns(columns, given_label)
         label = given_label or self._label_column([column for column in columns if column not in texts])
         if self.request.needs_labels and label is None:
-            raise self._unclear(columns, "cannot tell which column holds the category")
+            error = self._unclear(columns, "cannot tell which column holds the category")
+            is_hopeless = not any(column.is_repeated or column.name in LABELS for column in columns)
+            raise NoLabelColumn(error) if is_hopeless else error
         if label in texts:
             raise self._unclear(columns, "the text and the category are the same column")
         # In text<TAB>id, the id is that of the category.
-        own_id = next((column for column in columns if column.name in IDS and column is not label), None)
+        own_id = next(
+            (
+                column
+                for column in columns
+                if column.name in IDS and (not label or column.index != label.index)
+            ),
+            None,
+        )
         layout = Layout(title_rows, header, columns, texts, label, own_id)
         return (
             _with_first_row_as_header(layout) if not header and self._starts_with_header(layout) else layout
@@ -118,29 +132,34 @@ class LayoutFinder:
         by_name = {column.name: column for column in columns if column.name}
         if trained.names and all(plain_name(name) in by_name for name in trained.names):
             return [by_name[plain_name(name)] for name in trained.names]
-        if trained.width == len(columns) and not (trained.names and by_name):
+        # A model that was trained without a header knows only the places of its columns.
+        if trained.width == len(columns) and not trained.names and not by_name:
             same_places = [columns[number - 1] for number in trained.numbers]
-            if all(column.amount_of_text and not column.is_repeated for column in same_places):
+            if all(column.amount_of_text and column.mean_length >= MIN_TEXT_LENGTH for column in same_places):
                 return same_places
         return []
 
     def _label_column(self, free: list[Column]) -> Column | None:
         filled = [column for column in free if column.values]
-        if named := [column for column in filled if column.name in LABELS]:
-            return _one_grouping(named)
+        named = [column for column in filled if column.name in LABELS]
         if self.request.is_new_text:
-            return None
-        if len(filled) == 1 and self.request.needs_labels:
+            return named[0] if named else None
+        if not named and len(filled) == 1 and self.request.needs_labels:
             (only,) = filled
             could_repeat = len(only.cells) < 10 or len(only.values) < len(only.cells)
             return only if could_repeat and not only.is_detail else None
-        repeated = [column for column in filled if column.is_repeated and not column.is_detail]
-        if len(repeated) > 1 and any(len(column.values) == 1 for column in repeated):
-            # In a table that is sorted by category, the first rows all have the same one.
-            rows = self.sample_of_all_rows()
-            further = columns_of(rows, None, max(column.index for column in repeated) + 1)
-            repeated = [replace(column, cells=further[column.index].cells) for column in repeated]
-        return _one_grouping([column for column in repeated if len(column.values) > 1] or repeated)
+        candidates = [column for column in named if not column.is_keywords] or named
+        candidates = candidates or [
+            column for column in filled if column.is_repeated and not column.is_detail
+        ]
+        if len(candidates) > 1 and any(len(column.values) == 1 for column in candidates):
+            candidates = self._with_cells_from_all_rows(candidates)
+        return _one_grouping([column for column in candidates if len(column.values) > 1] or candidates)
+
+    def _with_cells_from_all_rows(self, columns: list[Column]) -> list[Column]:
+        """In a table that is sorted by category, the first rows all have the same one."""
+        further = columns_of(self.sample_of_all_rows(), None, max(column.index for column in columns) + 1)
+        return [replace(column, cells=column.cells + further[column.index].cells) for column in columns]
 
     def _starts_with_header(self, layout: Layout) -> bool:
         """Whether the first row is a header of names that lanmu does not know."""

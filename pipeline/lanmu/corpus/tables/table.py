@@ -38,7 +38,7 @@ def cell_text(value: object) -> str:
     if isinstance(value, str):
         return value
     if isinstance(value, list):
-        return " ".join(map(cell_text, value))
+        return "\n".join(map(cell_text, value))
     if isinstance(value, bytes):
         return value.decode(errors="replace")
     if value is None or value != value:
