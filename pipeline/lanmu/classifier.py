@@ -23,6 +23,7 @@ from lanmu.dictionary.counting import count_words
 from lanmu.dictionary.stage import Dictionary, build_dictionary
 from lanmu.dictionary.stopwords import parse_stop_words
 from lanmu.segment.indexer import no_shared_category
+from lanmu.segment.reprints import Texts, groups_for_splitting
 from lanmu.segment.store import DocumentSet
 from lanmu.tagger.batch import Flaw
 from lanmu.tagger.documents import Preparation, check_mostly_words, tag_documents
@@ -108,6 +109,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
             labels=labels,
             weights=None if sample_weight is None else weights[is_used] * scale,
         )
+        documents = replace(documents, groups=groups_for_splitting(Texts.of(documents), labels))
         # The threshold is in copies of a text. If the weights are mostly fractions, an average text is one.
         copy = scale * min(weights[is_used].mean(), 1)
         threshold = 1 if settings.min_count == 1 else settings.min_count * copy - 1e-9

@@ -19,6 +19,7 @@ READING_OPTIONS = (
 )
 SPLIT_OPTIONS = ("test", "train_ids", "test_ids", "test_size", "seed")
 SEGMENT_OPTIONS = ("corpus", "categories", "user_dict", "traditional", *READING_OPTIONS, *SPLIT_OPTIONS)
+TEST_OPTIONS = ("categories", "test_ids", *READING_OPTIONS)  # of `lanmu test`
 DICTIONARY_OPTIONS = ("pos", "min_count", "select", "max_words")
 PATH_OPTIONS = ("corpus", "test", "user_dict", "stopwords")
 

@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from lanmu.base.errors import LanmuError
 from lanmu.base.settings import Settings
 from lanmu.base.workers import Workers, start_workers
 from lanmu.cli import console
 from lanmu.cli import options as shared
 from lanmu.cli.options import Checked, Running
-from lanmu.train.models import MODELS
+from lanmu.train.models import is_model_file
 from lanmu.workspace.options import SHARE, Options, parse_options, parse_value
 
 if TYPE_CHECKING:
@@ -38,13 +37,9 @@ def opened_model(choice: str | None, running: Running) -> Iterator[tuple["Model"
 
     With it come workers, and a folder for unpacking.
     """
-    if choice and choice.lower() not in MODELS:
+    if choice and is_model_file(choice):
         from lanmu.train.storage import load_model
 
-        if not Path(choice).exists():
-            raise LanmuError(
-                f"--model {choice}: no such file. Give a .lanmu file, or one of {', '.join(MODELS)}."
-            )
         model = load_model(Path(choice))
         console.notice(f"Model: {model.name}, from {choice}")
         with closing(start_workers(running.jobs, running.scheduler)) as workers:

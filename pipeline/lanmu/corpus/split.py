@@ -1,7 +1,7 @@
 """Which documents train and which test, and the folds for cross-validation.
 
 Choices follow from each text's fingerprint, not from its place in the corpus. So every form of a
-corpus is split alike, and copies of a text stay together.
+corpus is split alike. A text, its copies and its reprints are a group, which has one key and stays together.
 """
 
 import re
@@ -31,38 +31,38 @@ def shuffled(fingerprints: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return np.lexsort((labels, _shuffle_keys(fingerprints, 1 << 40)))
 
 
-def quantiles(fingerprints: np.ndarray, labels: np.ndarray, seed: int) -> np.ndarray:
-    """Each document's position, between 0 and 1, in a shuffle of its category. Copies share a position."""
-    _, text_of_document, copies = np.unique(
-        _shuffle_keys(fingerprints, seed), return_inverse=True, return_counts=True
+def quantiles(groups: np.ndarray, labels: np.ndarray, seed: int) -> np.ndarray:
+    """Each document's position, between 0 and 1, in a shuffle of its category. A group shares one."""
+    _, group_of_document, copies = np.unique(
+        _shuffle_keys(groups, seed), return_inverse=True, return_counts=True
     )
-    # A text with several labels is shuffled with the first of them.
-    text_labels = np.full(len(copies), labels.max())
-    np.minimum.at(text_labels, text_of_document, labels)
+    # A group with several labels is shuffled with the first of them.
+    group_labels = np.full(len(copies), labels.max())
+    np.minimum.at(group_labels, group_of_document, labels)
 
-    order = np.argsort(text_labels, kind="stable")
-    category_sizes = np.bincount(text_labels, copies)
+    order = np.argsort(group_labels, kind="stable")
+    category_sizes = np.bincount(group_labels, copies)
     category_starts = np.cumsum(category_sizes) - category_sizes
     middles = np.cumsum(copies[order]) - copies[order] / 2
     positions = np.empty(len(copies))
-    positions[order] = (middles - category_starts[text_labels[order]]) / category_sizes[text_labels[order]]
-    return positions[text_of_document]
+    positions[order] = (middles - category_starts[group_labels[order]]) / category_sizes[group_labels[order]]
+    return positions[group_of_document]
 
 
-def hold_out(fingerprints: np.ndarray, labels: np.ndarray, share: float, seed: int) -> np.ndarray:
-    """Which documents are for testing. A category is on both sides, unless it has only one text."""
-    positions = quantiles(fingerprints, labels, seed)
+def hold_out(groups: np.ndarray, labels: np.ndarray, share: float, seed: int) -> np.ndarray:
+    """Which documents are for testing. A category is on both sides, unless it has only one group."""
+    positions = quantiles(groups, labels, seed)
     first, last = np.ones(labels.max() + 1), np.zeros(labels.max() + 1)
     np.minimum.at(first, labels, positions)
     np.maximum.at(last, labels, positions)
     is_test = ((positions < share) | (positions == first[labels])) & (positions < last[labels])
-    # A text with two labels is judged under each, and must not end up on both sides.
-    return is_test & (find_keys(np.sort(fingerprints[~is_test]), fingerprints) < 0)
+    # A group with two labels is judged under each, and must not end up on both sides.
+    return is_test & (find_keys(np.sort(groups[~is_test]), groups) < 0)
 
 
-def folds(fingerprints: np.ndarray, labels: np.ndarray, count: int, seed: int) -> np.ndarray:
+def folds(groups: np.ndarray, labels: np.ndarray, count: int, seed: int) -> np.ndarray:
     # Another seed than the split's, which would order the documents that it left in the same way.
-    return (quantiles(fingerprints, labels, seed + 1) * count).astype(np.intp)
+    return (quantiles(groups, labels, seed + 1) * count).astype(np.intp)
 
 
 @dataclass(frozen=True)
@@ -129,7 +129,7 @@ class Split:
             if self.at_random:
                 raise LanmuError(
                     f"{settings.corpus_path}: no documents are left to test on. "
-                    "Add documents: a category needs two different texts."
+                    "Add documents: a category needs two texts that are not copies or reprints of each other."
                 )
             raise LanmuError(
                 f"{settings.corpus_path}: one side of the split has no documents. Change the split."

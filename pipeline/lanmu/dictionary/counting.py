@@ -128,6 +128,4 @@ def _join_sample(
     row_of_document = np.empty(len(documents), np.intp)
     row_of_document[np.concatenate([block.positions for block in blocks])] = np.arange(len(sampled))
     chosen = documents[sampled]
-    return DocumentCounts(
-        stacked[row_of_document[sampled]], chosen.labels, chosen.fingerprints, chosen.weights
-    )
+    return DocumentCounts(stacked[row_of_document[sampled]], chosen.labels, chosen.groups, chosen.weights)

@@ -16,7 +16,7 @@ class DocumentCounts:
 
     matrix: Matrix  # documents × words
     labels: np.ndarray
-    fingerprints: np.ndarray
+    groups: np.ndarray  # of copies and reprints
     weights: np.ndarray | None = None
 
     def __len__(self) -> int:
@@ -24,7 +24,7 @@ class DocumentCounts:
 
     def __getitem__(self, rows: np.ndarray) -> "DocumentCounts":
         weights = None if self.weights is None else self.weights[rows]
-        return DocumentCounts(self.matrix[rows], self.labels[rows], self.fingerprints[rows], weights)
+        return DocumentCounts(self.matrix[rows], self.labels[rows], self.groups[rows], weights)
 
 
 @dataclass
@@ -111,7 +111,7 @@ def save_counts(path: Path, inputs: str, counts: TrainingCounts) -> None:
         "all_keys": vocabulary.all_keys,
         "category_sizes": class_counts.category_sizes,
         "labels": sample.labels,
-        "fingerprints": sample.fingerprints,
+        "groups": sample.groups,
     }
     matrices = {
         "occurrences": class_counts.occurrences,
@@ -153,5 +153,5 @@ def _read_counts(stored: archive.Archive, header: _Header) -> TrainingCounts:
         all_tags=header.all_tags,
         english_uses=header.english_uses,
     )
-    sample = DocumentCounts(matrix("sample", len(keys)), stored["labels"], stored["fingerprints"])
+    sample = DocumentCounts(matrix("sample", len(keys)), stored["labels"], stored["groups"])
     return TrainingCounts(vocabulary, sample)

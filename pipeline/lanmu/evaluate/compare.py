@@ -64,7 +64,7 @@ def default_sizes(words: int) -> list[int]:
 def compare_settings(data: TrainingData, plan: Plan, on_progress: OnProgress) -> list[SettingResult]:
     """Every setting's result, the best first. `data` must have no selector of its own."""
     documents = data.shuffled_documents
-    folds = make_folds(documents.fingerprints, documents.labels, plan.folds, data.settings.seed)
+    folds = make_folds(documents.groups, documents.labels, plan.folds, data.settings.seed)
     if not all(len(fold.held) for fold in folds):
         raise LanmuError(
             f"--folds {plan.folds}: too few different texts. Give fewer folds, or add documents."

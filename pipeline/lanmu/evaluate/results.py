@@ -30,9 +30,22 @@ class ModelScores:
     correct: int
     unanswered: int
     accuracy_without_overlap: float | None
+    accuracy_on_middles: (
+        float | None
+    )  # without the articles' openings and endings, if there are enough articles
+    rests_on_edges: bool  # whether that is far lower
     calibration_error: float
     categories: dict[str, CategoryScores]
     confusions: list[Confusion]
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A passage that recurs in training articles, nearly all of one category."""
+
+    text: str
+    documents: int
+    category: str
 
 
 @dataclass(frozen=True)
@@ -68,6 +81,7 @@ class Report:
     dictionary_size: int
     models: dict[str, ModelScores]
     problems: dict[str, Problem]
+    boilerplate: list[Passage]
     untrained_categories: list[str]
     untested_categories: list[str]
     changes: Changes | None

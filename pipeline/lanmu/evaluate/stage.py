@@ -8,9 +8,9 @@ from lanmu.base.workers import Workers
 from lanmu.evaluate.results import ModelScores
 from lanmu.evaluate.scores import Answers, score_answers
 from lanmu.segment.index import SegmentedCorpus
-from lanmu.segment.problems import find_copies
 from lanmu.segment.store import DocumentSet, ShardSlice
-from lanmu.train.model import Model
+from lanmu.tagger.batch import ARTICLE_LENGTH, TaggedBatch
+from lanmu.train.model import Model, Scores
 
 
 @dataclass(frozen=True)
@@ -22,37 +22,40 @@ class Evaluation:
 
 
 def evaluate_models(corpus: SegmentedCorpus, models: list[Model], workers: Workers) -> Evaluation:
-    arrays = corpus.arrays
-    is_overlap = find_copies(arrays.fingerprints, arrays.labels, arrays.is_test).is_also_in_training[
-        arrays.is_test
-    ]
-    answers = answer_documents(corpus.test, models, workers)
+    test, is_overlap = corpus.test, corpus.arrays.is_also_in_training[corpus.arrays.is_test]
+    answers = answer_documents(test, models, workers)
     scores = {
-        name: score_answers(corpus.categories, corpus.test.labels, own, is_overlap)
+        name: score_answers(corpus.categories, test.labels, own, test.lengths, is_overlap)
         for name, own in answers.items()
     }
     return Evaluation(answers, scores)
 
 
 def answer_documents(documents: DocumentSet, models: list[Model], workers: Workers) -> dict[str, Answers]:
-    answers = {
-        model.name: Answers(np.empty(len(documents), np.int16), np.empty(len(documents))) for model in models
-    }
     slices = list(documents.slices())
-    for part, part_answers in zip(slices, workers.map(_answer_slice, slices, models), strict=True):
-        for whole, own in zip(answers.values(), part_answers, strict=True):
-            whole.categories[part.positions] = own.categories
-            whole.confidences[part.positions] = own.confidences
-    return answers
+    by_slice = list(workers.map(_answer_slice, slices, models))
+    order = np.argsort(np.concatenate([part.positions for part in slices]))
+    return {model.name: Answers.join([part[model.name] for part in by_slice])[order] for model in models}
 
 
-def _answer_slice(part: ShardSlice, models: list[Model]) -> list[Answers]:
-    batch = part.open()
-    extracted = {
-        features: features.extract(batch, part.rows) for features in {model.features for model in models}
-    }
-    answers = []
+def _answer_slice(part: ShardSlice, models: list[Model]) -> dict[str, Answers]:
+    return answer_batch(part.open(), part.rows, models)
+
+
+def answer_batch(batch: TaggedBatch, rows: np.ndarray, models: list[Model]) -> dict[str, Answers]:
+    """Each model's answers for these documents, and for the middles of those that are articles."""
+    wholes, is_article = _score(batch, rows, models), batch.lengths[rows] > ARTICLE_LENGTH
+    middles = _score(batch.middles(rows), rows[is_article], models) if is_article.any() else {}
+    answers = {}
     for model in models:
-        scores = model.scorer.score(extracted[model.features])
-        answers.append(Answers(scores.answers(), model.probabilities(scores).max(axis=1)))
+        scores = wholes[model.name]
+        on_middles = scores.answers()
+        if middles:
+            on_middles[is_article] = middles[model.name].answers()
+        answers[model.name] = Answers(scores.answers(), model.probabilities(scores).max(axis=1), on_middles)
     return answers
+
+
+def _score(batch: TaggedBatch, rows: np.ndarray, models: list[Model]) -> dict[str, Scores]:
+    extracted = {features: features.extract(batch, rows) for features in {model.features for model in models}}
+    return {model.name: model.scorer.score(extracted[model.features]) for model in models}

@@ -44,7 +44,7 @@ def render_page(inputs: PageInputs, workers: Workers) -> str:
         confusions = build_confusions(corpus, names, mapped, inputs.answers, workers)
         telling = telling_words(dictionary, TELLING_CATEGORIES)
         page_template = template("report.html")
-    categories, open_bars = terminal.categories_to_show(report)
+    categories, open_bars = terminal.categories_to_show(report.models)
     return page_template.render(
         report=report,
         category_count=len(names),
@@ -57,6 +57,7 @@ def render_page(inputs: PageInputs, workers: Workers) -> str:
         confusions=confusions,
         telling=list(zip(names, telling, strict=False)),
         suggestions=suggestions.result(),
+        passages=[(safe(wording.category_name(one.category)), one) for one in report.boilerplate],
         problems=wording.problem_lines(report.problems, named=5),
         curves=inputs.comparison and panels(inputs.comparison),
         curves_outdated=inputs.is_comparison_outdated,

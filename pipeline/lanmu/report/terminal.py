@@ -1,25 +1,28 @@
-"""The accuracy report for the terminal and for report.txt. It is made from a `Report` alone."""
+"""The accuracy report for the terminal and for report.txt. It is made from a report's facts alone."""
 
 from lanmu.base.messages import counted, list_names
 from lanmu.base.paths import command_line
-from lanmu.evaluate.results import Changes, ModelChanges, ModelScores, Report
-from lanmu.report.layout import percent, safe, table
+from lanmu.evaluate.other_news import OtherNewsReport
+from lanmu.evaluate.results import Changes, ModelChanges, ModelScores, Passage, Report
+from lanmu.report.layout import percent, safe, shortened, table
 from lanmu.report.wording import category_name, first_of, problem_lines
+from lanmu.segment.problems import Problem
+from lanmu.tagger.batch import EDGE_SHARE
 
 MAX_ROWS, ROWS_WHEN_CUT = 40, 20
-MAX_DETAILED_MODELS = 3
+MAX_DETAILED_MODELS, MAX_PASSAGES = 3, 3
 
 
-def categories_to_show(report: Report) -> tuple[list[str], int]:
+def categories_to_show(models: dict[str, ModelScores]) -> tuple[list[str], int]:
     """The tested categories, and how many of them to show at first. A long list starts with the weakest."""
-    scores = report.models[report.best_first()[0]].categories
+    scores = max(models.values(), key=lambda model: model.accuracy).categories
     if len(scores) <= MAX_ROWS:
         return list(scores), len(scores)
     return sorted(scores, key=lambda category: scores[category].accuracy), ROWS_WHEN_CUT
 
 
 def report_text(report: Report, *, in_full: bool = False) -> str:
-    (categories, first), notes = categories_to_show(report), caveats(report)
+    (categories, first), notes = categories_to_show(report.models), caveats(report)
     if first < len(categories) and not in_full:
         notes.insert(
             0, f"These are the {first} weakest of {len(categories)} categories. report.txt has them all."
@@ -33,9 +36,40 @@ def report_text(report: Report, *, in_full: bool = False) -> str:
         f"Accuracy on {documents} ({report.train_documents:,} for training, {words})",
         accuracy_table(report.models, categories, in_full),
         "\n".join(map(safe, confusion_lines(report.models) + notes)),
+        _passages_text(report.boilerplate if in_full else report.boilerplate[:MAX_PASSAGES]),
         _changes_text(report, report.changes, categories) if report.changes else "",
     ]
     return "\n\n".join(filter(None, blocks))
+
+
+def other_news_text(report: OtherNewsReport) -> str:
+    problems = dict(report.problems)
+    overlap = problems.pop("also_in_training", Problem(0, [])).count
+    notes = score_caveats(report.models, overlap, report.test_documents) + problem_lines(problems)
+    if unknown := report.unknown_categories:
+        names = list_names((f"{category_name(name)} {count:,}" for name, count in unknown.items()), 20)
+        notes.append(
+            f"Not scored, because the model lacks their categories: {sum(unknown.values()):,} ({names}). "
+            "If it has one under another name, give --rename OLD=NEW."
+        )
+    if report.outside:
+        notes.append(f"Outside the chosen categories or ids: {report.outside:,}")
+    blocks = [
+        f"Accuracy on {counted(report.test_documents, 'test document', 'test documents')}",
+        accuracy_table(report.models, categories_to_show(report.models)[0], in_full=False),
+        "\n".join(map(safe, confusion_lines(report.models) + notes)),
+    ]
+    return "\n\n".join(filter(None, blocks))
+
+
+def _passages_text(passages: list[Passage]) -> str:
+    if not passages:
+        return ""
+    lines = [
+        safe(f"  {one.documents:,} in {category_name(one.category)}: {shortened(one.text, 60)}")
+        for one in passages
+    ]
+    return "\n".join(["Passages that recur in training articles and give their category away:", *lines])
 
 
 def accuracy_table(models: dict[str, ModelScores], categories: list[str], in_full: bool) -> str:
@@ -55,7 +89,13 @@ def accuracy_table(models: dict[str, ModelScores], categories: list[str], in_ful
     total = sum(scores.documents for scores in next(iter(models.values())).categories.values())
     overall = [[percent(model.accuracy, 2), "", percent(model.macro_f1)] for model in models.values()]
     intervals = [[f"{100 * m.interval[0]:.1f}-{100 * m.interval[1]:.1f}", "", ""] for m in models.values()]
-    return table([*rows, None, row("Overall", f"{total:,}", overall), row("95% interval", "", intervals)])
+    rows += [None, row("Overall", f"{total:,}", overall), row("95% interval", "", intervals)]
+    middles = [
+        [percent(m.accuracy_on_middles, 2), "", ""]
+        for m in models.values()
+        if m.accuracy_on_middles is not None
+    ]
+    return table([*rows, row("Middles only", "", middles)] if middles else rows)
 
 
 def confusion_lines(models: dict[str, ModelScores]) -> list[str]:
@@ -71,21 +111,43 @@ def confusion_lines(models: dict[str, ModelScores]) -> list[str]:
     return lines
 
 
-def caveats(report: Report) -> list[str]:
-    """What a reader must know to take the figures for what they are."""
-    models, overlap, notes = report.models, report.problems["also_in_training"].count, []
-    if overlap == report.test_documents:
-        notes.append("Every test document is also a training document, so these figures say little.")
+def score_caveats(models: dict[str, ModelScores], overlap: int, test_documents: int) -> list[str]:
+    """`overlap` is how many of the test documents are in training too."""
+    notes = []
+    if any(model.accuracy_on_middles is not None for model in models.values()):
+        notes.append(
+            f"Middles only is the accuracy without the first and last {EDGE_SHARE:.0%} of each article."
+        )
+    for name, model in models.items():
+        if model.rests_on_edges:
+            notes.append(
+                f"{name} falls from {percent(model.accuracy)} to "
+                f"{percent(model.accuracy_on_middles or 0)} without the "
+                "articles' openings and endings, so it leans on titles, bylines or credits. Expect "
+                "less on other outlets' news."
+            )
+    if overlap == test_documents:
+        notes.append(
+            "Every test document is also a training document or a reprint of one, so these figures "
+            "say little."
+        )
     elif overlap:
         without = ", ".join(
             f"{name} {percent(m.accuracy_without_overlap or 0, 2)}" for name, m in models.items()
         )
         notes.append(
-            f"Test documents that are also training documents: {overlap:,}. Without them: {without}."
+            f"Test documents that are also training documents, or reprints of them: {overlap:,}. "
+            f"Without them: {without}."
         )
     if unanswered := [f"{name} {model.unanswered:,}" for name, model in models.items() if model.unanswered]:
         notes.append(f"Test documents with no dictionary word, counted as wrong: {', '.join(unanswered)}.")
-    if min(model.unanswered for model in models.values()) > report.test_documents / 10:
+    return notes
+
+
+def caveats(report: Report) -> list[str]:
+    """What a reader must know to take the figures for what they are."""
+    notes = score_caveats(report.models, report.problems["also_in_training"].count, report.test_documents)
+    if min(model.unanswered for model in report.models.values()) > report.test_documents / 10:
         notes.append("Short texts need more words: try --pos all --min-count 1, or --models svm.")
     if names := list_names(map(category_name, report.untrained_categories)):
         notes.append(f"Only among the test documents, so scoring zero: {names}.")

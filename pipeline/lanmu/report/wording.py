@@ -44,6 +44,8 @@ NOTES = {
     "stop_list_created": "Created {subject} from the shipped list. It is yours to edit.",
     "stop_list_switched": "The stop list is now {subject}, and no longer {names}.",
     "old_path_used": "The work folder has moved without {subject}, so that is read where it was.",
+    "models_outdated": "These models are scored as they were saved, though `lanmu run` would train "
+    "them again: {names}.",
     "sizes_left_out": "The whole dictionary has {count:,} words, so larger sizes are left out.",
 }
 FORMS = {
@@ -67,8 +69,9 @@ PROBLEMS = {
     "unlabelled": "Without a category and left out",
     "empty": "Empty",
     "repeated": "Repeats of an earlier document",
+    "reprints": "Reprints of an earlier document, with small changes",
     "labelled_two_ways": "With a copy under another category",
-    "also_in_training": "Test documents that are also training documents",
+    "also_in_training": "Test documents that are also training documents, or reprints of them",
 }
 _PARTS_OF_SPEECH = {"a": "adjective", "d": "adverb", "m": "number", "n": "noun", "r": "pronoun", "v": "verb"}
 MAX_NOTES = 20

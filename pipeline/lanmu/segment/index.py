@@ -66,7 +66,9 @@ class IndexArrays:
     labels: np.ndarray
     fingerprints: np.ndarray
     lengths: np.ndarray
+    groups: np.ndarray
     is_test: np.ndarray
+    is_also_in_training: np.ndarray  # whether it is a test document with a copy or reprint in training
     packed_ids: np.ndarray  # as `archive.from_strings` packs them
 
 
@@ -109,7 +111,13 @@ class SegmentedCorpus:
     def documents(self) -> DocumentSet:
         arrays, shards = self.arrays, [self.shard_folder / name for name in self.header.shard_sizes]
         return DocumentSet(
-            shards, arrays.shard_numbers, arrays.rows, arrays.labels, arrays.fingerprints, arrays.lengths
+            shards,
+            arrays.shard_numbers,
+            arrays.rows,
+            arrays.labels,
+            arrays.fingerprints,
+            arrays.lengths,
+            arrays.groups,
         )
 
     @cached_property

@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 
@@ -16,9 +17,9 @@ from lanmu.corpus.request import ReadingLog, Source
 from lanmu.corpus.split import Split, hold_out
 from lanmu.segment.index import CategorySize, CorpusSummary, IndexArrays
 from lanmu.segment.labels import NOT_CHOSEN, Categories, Spellings
-from lanmu.segment.problems import Problem, find_copies
-from lanmu.segment.store import DocumentFacts, Shard, content_key
-from lanmu.tagger.batch import Flaw
+from lanmu.segment.problems import Problem, find_copies, flaw_problems, usable_documents
+from lanmu.segment.reprints import Texts, find_groups, groups_for_splitting, without_templates
+from lanmu.segment.store import DocumentFacts, DocumentSet, Shard, content_key
 from lanmu.tagger.documents import check_mostly_words
 
 
@@ -61,41 +62,55 @@ class CorpusIndexer:
         total = self.source.document_count
         return None if total is None else self.new + total - self.seen
 
-    def build(self, shards: list[Shard]) -> tuple[CorpusSummary, IndexArrays, list[Shard]]:
-        """The summary, the index, and the shards that it numbers."""
+    def build(self, shards: list[Shard], folder: Path) -> tuple[CorpusSummary, IndexArrays, list[Shard]]:
+        """The summary, the index, and those of the shards in `folder` that it numbers."""
         self._check_some_chosen()
         stored = DocumentFacts.join([shard.facts for shard in shards])
         order = np.argsort(stored.content_keys)
         positions = order[find_keys(stored.content_keys[order], np.array(self.content_keys, np.uint64))]
         ids, flaws = np.array(self.ids, object), stored.flaws[positions]
         is_usable = self._usable(ids, stored[positions])
-        problems = {
-            "damaged": Problem.of(ids[flaws == Flaw.DAMAGED]),
-            "gibberish": Problem.of(ids[flaws == Flaw.GIBBERISH]),
-            "garbled": Problem.of(ids[flaws == Flaw.GARBLED]),
-            "unlabelled": Problem.of(self.unlabelled_ids),
-        }
+        problems = flaw_problems(ids, flaws) | {"unlabelled": Problem.of(self.unlabelled_ids)}
 
         ids, positions = ids[is_usable], positions[is_usable]
         facts = stored[positions]
-        categories, is_test = self._label_and_split(is_usable, facts.fingerprints)
-        copies = find_copies(facts.fingerprints, categories.labels, is_test)
-        problems["empty"] = Problem.of(ids[copies.is_empty])
-        problems["repeated"] = Problem.of(ids[copies.is_repeat])
-        problems["labelled_two_ways"] = Problem.of(ids[copies.is_labelled_two_ways])
-        problems["also_in_training"] = Problem.of(ids[copies.is_also_in_training])
-
         shard_starts = running_total([len(shard) for shard in shards])
         owners = np.searchsorted(shard_starts, positions, "right") - 1
         used, shard_numbers = np.unique(owners, return_inverse=True)
+        rows, paths = positions - shard_starts[owners], [folder / shards[number].name for number in used]
+
+        is_test = np.array(self.is_test, bool)[is_usable]
+        categories = self.spellings.categories(np.array(self.spelling_numbers)[is_usable], is_test)
+        labels, fingerprints = categories.labels, facts.fingerprints
+        texts = Texts.of(
+            DocumentSet(paths, shard_numbers, rows, labels, fingerprints, facts.lengths, fingerprints)
+        )
+        reprints = find_groups(texts)
+        groups = without_templates(reprints, fingerprints, labels)
+        if self.split.at_random:
+            is_test = hold_out(groups, labels, self.split.share, self.settings.seed)
+        self._check_split(categories, is_test)
+
+        copies = find_copies(fingerprints, reprints, labels, is_test)
+        problems["empty"] = Problem.of(ids[copies.is_empty])
+        problems["repeated"] = Problem.of(ids[copies.is_repeat])
+        problems["reprints"] = Problem.of(ids[copies.is_reprint])
+        problems["labelled_two_ways"] = Problem.of(ids[copies.is_labelled_two_ways])
+        problems["also_in_training"] = Problem.of(ids[copies.is_also_in_training])
+
+        # The folds' groups come from the training documents alone, so no test document can change a model.
+        groups = groups.copy()
+        groups[~is_test] = groups_for_splitting(texts[~is_test], labels[~is_test])
         arrays = IndexArrays(
             content_keys=facts.content_keys,
             shard_numbers=shard_numbers,
-            rows=positions - shard_starts[owners],
-            labels=categories.labels,
-            fingerprints=facts.fingerprints,
+            rows=rows,
+            labels=labels,
+            fingerprints=fingerprints,
             lengths=facts.lengths,
+            groups=groups,
             is_test=is_test,
+            is_also_in_training=copies.is_also_in_training,
             packed_ids=archive.from_strings([name.replace("\0", "") for name in ids]),
         )
         return (
@@ -122,22 +137,9 @@ class CorpusIndexer:
         is_test = np.array(self.is_test, bool)
         check_mostly_words(str(self.settings.corpus_path), facts.flaws[~is_test])
         check_mostly_words(self.settings.test or str(self.settings.corpus_path), facts.flaws[is_test])
-        is_usable = (facts.flaws != Flaw.DAMAGED) & (facts.flaws != Flaw.GIBBERISH)
-        if not is_usable.any():
-            raise LanmuError(
-                f"{self.settings.corpus_path}: no file, such as {ids[0]}, is valid UTF-8, GBK or "
-                "UTF-16 text. "
-                "Name the encoding, as in --encoding big5 or cp1252."
-            )
-        return is_usable
+        return usable_documents(str(self.settings.corpus_path), ids, facts.flaws)
 
-    def _label_and_split(
-        self, is_usable: np.ndarray, fingerprints: np.ndarray
-    ) -> tuple[Categories, np.ndarray]:
-        is_test = np.array(self.is_test, bool)[is_usable]
-        categories = self.spellings.categories(np.array(self.spelling_numbers)[is_usable], is_test)
-        if self.split.at_random:
-            is_test = hold_out(fingerprints, categories.labels, self.split.share, self.settings.seed)
+    def _check_split(self, categories: Categories, is_test: np.ndarray) -> None:
         self.split.check(is_test)
         trained, tested = (np.unique(categories.labels[side]).tolist() for side in (~is_test, is_test))
         if len(trained) < 2:
@@ -152,7 +154,6 @@ class CorpusIndexer:
             raise no_shared_category(
                 self.settings.test or str(self.settings.corpus_path), trained_names, tested_names
             )
-        return categories, is_test
 
     def _summary(
         self, categories: Categories, is_test: np.ndarray, facts: DocumentFacts, problems: dict[str, Problem]

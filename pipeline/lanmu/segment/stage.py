@@ -63,7 +63,7 @@ def segment_corpus(
             tagged += len(shard)
             on_progress(Progress("tagging", tagged, indexer.expected_new()))
 
-    summary, arrays, shards = indexer.build(shards)
+    summary, arrays, shards = indexer.build(shards, shard_folder)
     log, sizes = request.log, _sizes(shard_folder, [shard.name for shard in shards])
     inputs = digest(inputs, stamp(log.other_files))
     header = IndexHeader(summary, preparation, log.text_columns, sizes, log.other_files, inputs)

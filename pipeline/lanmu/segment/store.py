@@ -39,18 +39,21 @@ class DocumentSet:
     labels: np.ndarray  # each document's index in the list of categories
     fingerprints: np.ndarray
     lengths: np.ndarray  # in characters, without white space
+    groups: np.ndarray  # a key that copies and reprints share, so that no split or fold parts them
     weights: np.ndarray | None = None  # how many documents each counts as
 
     @classmethod
     def in_memory(cls, batches: list[TaggedBatch]) -> "DocumentSet":
-        """Every document of these batches. They all have the label 0 until the caller gives them others."""
+        """Every document of these batches. The caller goes on to give them labels and groups."""
+        fingerprints = np.concatenate([batch.fingerprints for batch in batches])
         return cls(
             shards=batches,
             shard_numbers=np.repeat(np.arange(len(batches)), [len(batch) for batch in batches]),
             rows=np.concatenate([np.arange(len(batch)) for batch in batches]),
             labels=np.zeros(sum(map(len, batches)), np.int64),
-            fingerprints=np.concatenate([batch.fingerprints for batch in batches]),
+            fingerprints=fingerprints,
             lengths=np.concatenate([batch.lengths for batch in batches]),
+            groups=fingerprints,
         )
 
     def __len__(self) -> int:
@@ -64,6 +67,7 @@ class DocumentSet:
             self.labels[chosen],
             self.fingerprints[chosen],
             self.lengths[chosen],
+            self.groups[chosen],
             None if self.weights is None else self.weights[chosen],
         )
 

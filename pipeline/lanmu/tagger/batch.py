@@ -1,5 +1,6 @@
 """A batch of tagged documents, in memory or on disk."""
 
+import copy
 from dataclasses import dataclass, fields, replace
 from enum import IntEnum
 from itertools import pairwise
@@ -13,6 +14,11 @@ from lanmu.base.strings import Strings, running_total, spans
 
 T = TypeVar("T")
 EDGE_TOKENS = 12
+SKETCH_SIZE, MIN_SKETCHED_LENGTH = (
+    64,
+    60,
+)  # Headlines that share words are not reprints, so they get no sketch.
+ARTICLE_LENGTH, EDGE_SHARE = 300, 0.15  # A longer text has an opening and an ending, of this share each.
 _SMALL_NUMBERS = ("tokens", "letters", "term_tags", "count_values", "count_terms", "original_letters")
 
 
@@ -49,6 +55,7 @@ class TaggedBatch:
     original_starts: np.ndarray
     fingerprints: np.ndarray  # its text's key, blind to white space and case, or 0 if it is empty
     lengths: np.ndarray  # its number of characters, without white space
+    sketches: np.ndarray  # its MinHash sketch; a document that is too short has no row here
     is_pretagged: np.ndarray
     is_web_page: np.ndarray
     flaws: np.ndarray  # a `Flaw`
@@ -87,6 +94,33 @@ class TaggedBatch:
         """These documents' tokens end to end, and where each document's start."""
         positions, starts = spans(self.token_starts[rows], self.token_starts[rows + 1])
         return self.tokens[positions].astype(np.intp), starts
+
+    def excerpts(self, rows: np.ndarray, begins: np.ndarray, ends: np.ndarray) -> "TaggedBatch":
+        """A batch for a model to read, in which these documents have only the tokens from `begins` to `ends`.
+
+        The other documents are empty.
+        """
+        firsts, lasts = self.token_starts[:-1].copy(), self.token_starts[:-1].copy()
+        firsts[rows] += begins
+        lasts[rows] += ends
+        positions, starts = spans(firsts, lasts)
+        cut = copy.copy(self)
+        cut.tokens, cut.token_starts = self.tokens[positions], starts
+        cut.lengths = self.lengths * np.diff(starts) // np.maximum(np.diff(self.token_starts), 1)
+        # A sparse matrix may list a cell several times, and adds them up, so the tokens need no counting.
+        cut.count_terms, cut.count_values, cut.count_starts = (
+            cut.tokens,
+            np.ones(len(positions), np.int32),
+            starts,
+        )
+        return cut
+
+    def middles(self, rows: np.ndarray) -> "TaggedBatch":
+        """Excerpts of those of these documents that are articles, without their openings and endings."""
+        rows = rows[self.lengths[rows] > ARTICLE_LENGTH]
+        sizes = np.diff(self.token_starts)[rows]
+        edges = (EDGE_SHARE * sizes).astype(np.int64)
+        return self.excerpts(rows, edges, sizes - edges)
 
     def edge_tokens(self, rows: np.ndarray) -> np.ndarray:
         """The first and last few tokens of those documents that are long enough to have a middle."""

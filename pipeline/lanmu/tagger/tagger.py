@@ -10,7 +10,7 @@ import numpy as np
 
 from lanmu.base.errors import LanmuError
 from lanmu.base.strings import Strings, key_powers
-from lanmu.tagger.batch import TaggedBatch
+from lanmu.tagger.batch import MIN_SKETCHED_LENGTH, TaggedBatch
 from lanmu.tagger.prepared import jieba_tables, load_kernels
 from lanmu.tagger.pretagged import split_token
 from lanmu.tagger.tables import PRETAGGED, Lexicon
@@ -104,6 +104,9 @@ class Tagger:
             original_starts=np.zeros(len(token_starts), np.int64),
             fingerprints=fingerprints,
             lengths=lengths,
+            sketches=self.kernels.sketch(
+                tokens, token_starts, keys, np.flatnonzero(lengths >= MIN_SKETCHED_LENGTH)
+            ),
             is_pretagged=is_pretagged,
             is_web_page=np.zeros(len(lengths), bool),
             flaws=np.zeros(len(lengths), np.uint8),

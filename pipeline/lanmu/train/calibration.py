@@ -1,8 +1,9 @@
-"""Honest confidence: P(c) = softmax(sharpness · score(c) / evidence^damping).
+"""Honest confidence: P(c) = softmax(sharpness · score(c)), with a sharpness that depends on the evidence.
 
-Naive Bayes counts every word as independent evidence, so its scores grow with a document's length.
-`evidence` is the number of known features in the document. It counts as no less than that of the
-shortest held-back documents, or a model of articles would be surest of a headline. The winner never changes.
+`evidence` is the number of known features in a document. Naive Bayes counts each as independent, so its
+scores grow too fast with a document's length, and the sharpness falls as 1 / evidence^damping. That law
+does not reach down to headlines. For those, the sharpness is measured on short pieces of documents.
+The winner never changes.
 """
 
 from dataclasses import dataclass
@@ -10,6 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 
 DAMPINGS = (0.0, 0.5, 0.75, 1.0)
+SHORT_SHARE = 0.1  # of the held-back documents count as short
+BIN_RATIO, MIN_BIN_SIZE = 3, 20  # Short texts are binned by evidence: each bin has a third of the next one's.
 _NEWTON_STEPS = 30
 
 
@@ -22,10 +25,17 @@ def softmax(logits: np.ndarray) -> np.ndarray:
 class Calibration:
     sharpness: float = 1.0
     damping: float = 1.0
-    least_evidence: float = 1.0
+    least_evidence: float = 1.0  # where the law of damping starts
+    short_texts: tuple[tuple[float, float], ...] = ()  # (evidence, sharpness) below that, ascending
 
     def _logits(self, scores: np.ndarray, evidence: np.ndarray) -> np.ndarray:
-        return scores * (self.sharpness / np.maximum(evidence, self.least_evidence) ** self.damping)[:, None]
+        sharpness = self.sharpness / np.maximum(evidence, self.least_evidence) ** self.damping
+        if self.short_texts:
+            start = self.least_evidence, self.sharpness / self.least_evidence**self.damping
+            known_evidence, known_sharpness = np.log([*self.short_texts, start]).T
+            between = np.exp(np.interp(np.log(np.maximum(evidence, 1)), known_evidence, known_sharpness))
+            sharpness = np.where(evidence < self.least_evidence, between, sharpness)
+        return scores * sharpness[:, None]
 
     def probabilities(self, scores: np.ndarray, evidence: np.ndarray) -> np.ndarray:
         return softmax(self._logits(scores, evidence))
@@ -35,24 +45,54 @@ class Calibration:
         return logits - np.logaddexp.reduce(logits, axis=1, keepdims=True)
 
 
-def calibrate(scores: np.ndarray, evidence: np.ndarray, labels: np.ndarray) -> Calibration:
-    """The constants with the least log loss on documents that the scoring model did not train on."""
-    usable = (evidence > 0) & np.isfinite(scores[np.arange(len(labels)), labels])
-    if not usable.any():
+@dataclass(frozen=True)
+class HeldBack:
+    """The scores of texts that the scoring model did not train on, and their true categories."""
+
+    scores: np.ndarray
+    evidence: np.ndarray
+    labels: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __getitem__(self, chosen: np.ndarray) -> "HeldBack":
+        return HeldBack(self.scores[chosen], self.evidence[chosen], self.labels[chosen])
+
+    def answerable(self) -> "HeldBack":
+        """A fold may lack a small category, and a text may have no known feature."""
+        return self[(self.evidence > 0) & np.isfinite(self.scores[np.arange(len(self)), self.labels])]
+
+
+def calibrate(documents: HeldBack, pieces: HeldBack | None = None) -> Calibration:
+    """The constants with the least log loss on whole documents and on short pieces of them."""
+    documents = documents.answerable()
+    if not len(documents):
         return Calibration()
-    scores, evidence, labels = scores[usable], evidence[usable], labels[usable]
-    least = float(np.quantile(evidence, 0.05, method="lower"))
-    evidence, possible = np.maximum(evidence, least), np.isfinite(scores)
-    gaps = np.where(possible, scores - scores.max(axis=1, keepdims=True), 0)
+    least = float(np.quantile(documents.evidence, SHORT_SHARE, method="lower"))
+    evidence = np.maximum(documents.evidence, least)
+    _, sharpness, damping = min((*_fit(documents, evidence**damping), damping) for damping in DAMPINGS)
+    short_texts = () if pieces is None else _fit_short_texts(pieces.answerable(), least)
+    return Calibration(sharpness, damping, least, short_texts)
+
+
+def _fit_short_texts(pieces: HeldBack, least_evidence: float) -> tuple[tuple[float, float], ...]:
+    pieces = pieces[pieces.evidence < least_evidence]
+    bins = (np.log(least_evidence / pieces.evidence) / np.log(BIN_RATIO)).astype(int)
+    binned = [pieces[bins == number] for number in np.flatnonzero(np.bincount(bins) >= MIN_BIN_SIZE)]
+    return tuple(sorted((float(np.median(own.evidence)), _fit(own, np.ones(len(own)))[1]) for own in binned))
+
+
+def _fit(texts: HeldBack, divisors: np.ndarray) -> tuple[float, float]:
+    """The least loss, and the sharpness that gives it once each text's scores are divided."""
+    possible = np.isfinite(texts.scores)
+    gaps = np.where(possible, texts.scores - texts.scores.max(axis=1, keepdims=True), 0)
     # As in Platt scaling, n documents cannot justify more than (n + 1) / (n + 2) certainty.
-    doubt = 1 / (len(labels) + 2)
+    doubt = 1 / (len(texts) + 2)
     targets = possible * (doubt / possible.sum(axis=1, keepdims=True))
-    targets[np.arange(len(labels)), labels] += 1 - doubt
-    fits = [
-        (*_sharpness(gaps / evidence[:, None] ** damping, possible, targets), damping) for damping in DAMPINGS
-    ]
-    _, sharpness, damping = min(fits)
-    return Calibration(float(f"{sharpness:.6g}"), damping, least)
+    targets[np.arange(len(texts)), texts.labels] += 1 - doubt
+    loss, sharpness = _sharpness(gaps / divisors[:, None], possible, targets)
+    return loss, float(f"{sharpness:.6g}")
 
 
 def _sharpness(gaps: np.ndarray, possible: np.ndarray, targets: np.ndarray) -> tuple[float, float]:

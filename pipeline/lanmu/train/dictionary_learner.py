@@ -8,15 +8,26 @@ from functools import cached_property
 import numpy as np
 
 from lanmu.base import archive
-from lanmu.base.matrices import Matrix
+from lanmu.base.matrices import Matrix, with_values
 from lanmu.base.settings import Settings
 from lanmu.base.strings import word_keys
 from lanmu.dictionary.counting import count_words
 from lanmu.dictionary.counts import ClassCounts, DocumentCounts
 from lanmu.dictionary.stage import Dictionary, check_usable, choose_words
-from lanmu.train.learner import Fitted, Fold, SavedParts, TrainingData, Trial, calibrate_on, calibration_folds
+from lanmu.train.learner import (
+    MAX_PIECES,
+    Fitted,
+    Fold,
+    SavedParts,
+    TrainingData,
+    Trial,
+    calibrate_on,
+    calibration_folds,
+)
 from lanmu.train.model import LinearScorer
 from lanmu.train.word_features import WordFeatures
+
+PIECE_WORDS = (2, 5, 15)
 
 
 @dataclass
@@ -55,6 +66,16 @@ class FoldCounts:
         columns = choose_words(kept, dictionary.is_stopped, dictionary.settings)
         counts = WordCounts(kept.of_words(columns), dictionary.sample, fold.kept, columns)
         return cls(counts, held.matrix[:, columns], held.labels)
+
+    @cached_property
+    def pieces(self) -> Matrix:
+        """A few words drawn from each of the first held documents, which stand in for short texts."""
+        counts = self.held[:MAX_PIECES].sorted_indices()  # In a set order, the draws are always the same.
+        shares = np.minimum(np.resize(PIECE_WORDS, counts.shape[0]) / np.maximum(counts.sum(axis=1), 1), 1)
+        drawn = np.random.default_rng(0).binomial(counts.data, np.repeat(shares, np.diff(counts.indptr)))
+        pieces = with_values(counts, drawn)
+        pieces.eliminate_zeros()
+        return pieces
 
     def of_words(self, words: np.ndarray) -> "FoldCounts":
         return FoldCounts(self.kept.of_words(words), self.held[:, words], self.held_labels)
@@ -99,7 +120,12 @@ class DictionaryLearner(ABC):
 
     def fit(self, data: TrainingData) -> Fitted:
         work = _shared_work(data, self.reads_documents)
-        calibration = calibrate_on([self.try_fold(fold, data.settings) for fold in work.folds])
+        trials, short_trials = [], []
+        for fold in work.folds:
+            scorer, width = self.fit_scorer(fold.kept, data.settings), fold.held.shape[1]
+            trials.append(Trial(scorer.score(fold.held), fold.held_labels, width))
+            short_trials.append(Trial(scorer.score(fold.pieces), fold.held_labels[:MAX_PIECES], width))
+        calibration = calibrate_on(trials, short_trials)
         return Fitted(work.features, self.fit_scorer(work.counts, data.settings), calibration)
 
     def cross_validate(self, data: TrainingData, folds: Sequence[Fold]) -> Iterator[Trial]:
@@ -152,9 +178,6 @@ def _shared_work(data: TrainingData, reads_documents: bool) -> _SharedWork:
         data.shared[name] = _SharedWork(
             WordFeatures(dictionary.words.tolist(), dictionary.vocabulary.keys[columns], data.settings.pos),
             WordCounts(dictionary.class_counts, sample, np.arange(len(sample)), columns),
-            [
-                FoldCounts.of(dictionary, fold)
-                for fold in calibration_folds(sample.fingerprints, sample.labels)
-            ],
+            [FoldCounts.of(dictionary, fold) for fold in calibration_folds(sample.groups, sample.labels)],
         )
     return data.shared[name]

@@ -68,7 +68,7 @@ def token_parts(model: Model, batch: TaggedBatch, rows: np.ndarray, categories: 
     )
     values = np.zeros(len(cells))  # A feature that occurs may go unscored, as punctuation by itself does.
     values[find_keys(cells, entry_rows(vectors) * width + vectors.indices)] = vectors.data
-    weights = scorer.weights[uses.columns[:, None], categories[documents]]
+    weights = scorer.weights_at(uses.columns, categories[documents], np.diff(vectors.indptr)[documents])
     halves = (values / use_counts / 2)[cell_of_use, None] * weights
     return np.column_stack(
         [

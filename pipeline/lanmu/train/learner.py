@@ -15,11 +15,12 @@ from lanmu.corpus.split import folds, shuffled
 from lanmu.dictionary.stage import Dictionary
 from lanmu.segment.store import DocumentSet
 from lanmu.tagger.documents import Preparation
-from lanmu.train.calibration import Calibration, calibrate
+from lanmu.train.calibration import Calibration, HeldBack, calibrate
 from lanmu.train.model import Features, Scorer, Scores
 
 CALIBRATION_FOLDS = 5
 ENOUGH_HELD_BACK, MAX_HELD_BACK = 200, 2000
+MAX_PIECES = 900  # of held-back documents
 
 
 @dataclass
@@ -90,15 +91,15 @@ class Learner(Protocol):
         """Raises ValueError if the parts do not fit together."""
 
 
-def make_folds(fingerprints: np.ndarray, labels: np.ndarray, count: int, seed: int) -> list[Fold]:
-    numbers = folds(fingerprints, labels, count, seed)
+def make_folds(groups: np.ndarray, labels: np.ndarray, count: int, seed: int) -> list[Fold]:
+    numbers = folds(groups, labels, count, seed)
     return [Fold(np.flatnonzero(numbers != fold), np.flatnonzero(numbers == fold)) for fold in range(count)]
 
 
-def calibration_folds(fingerprints: np.ndarray, labels: np.ndarray) -> list[Fold]:
+def calibration_folds(groups: np.ndarray, labels: np.ndarray) -> list[Fold]:
     """As many folds as it takes to hold back enough documents. On a large corpus, that is one."""
     count = max(CALIBRATION_FOLDS, len(labels) // MAX_HELD_BACK)
-    numbers, chosen = folds(fingerprints, labels, count, seed=0), list[Fold]()
+    numbers, chosen = folds(groups, labels, count, seed=0), list[Fold]()
     for number in range(count):
         if sum(len(fold.held) for fold in chosen) >= ENOUGH_HELD_BACK:
             break
@@ -108,8 +109,13 @@ def calibration_folds(fingerprints: np.ndarray, labels: np.ndarray) -> list[Fold
     return chosen
 
 
-def calibrate_on(trials: Sequence[Trial]) -> Calibration:
+def calibrate_on(trials: Sequence[Trial], short_trials: Sequence[Trial] = ()) -> Calibration:
+    """`short_trials` are of short pieces of the held documents, which stand in for headlines and leads."""
     if not trials:
         return Calibration()
+    return calibrate(_held_back(trials), _held_back(short_trials) if short_trials else None)
+
+
+def _held_back(trials: Sequence[Trial]) -> HeldBack:
     scores = Scores.join([trial.scores for trial in trials])
-    return calibrate(scores.values, scores.evidence, np.concatenate([trial.labels for trial in trials]))
+    return HeldBack(scores.values, scores.evidence, np.concatenate([trial.labels for trial in trials]))

@@ -55,6 +55,10 @@ class LinearScorer:
         vectors = with_values(vectors, vectors.data.astype(self.weights.dtype, copy=False))
         return Scores(vectors @ self.weights + self.bias, evidence=np.diff(counts.indptr))
 
+    def weights_at(self, columns: np.ndarray, categories: np.ndarray, evidence: np.ndarray) -> np.ndarray:
+        """The weights of each feature for its row of `categories`, in a document with that much evidence."""
+        return self.weights[columns[:, None], categories]
+
     def check_shape(self, feature_count: int, category_count: int) -> None:
         """Raise ValueError unless the arrays, which came from a file, are what they should be."""
         fits = self.weights.shape == (feature_count, category_count) and self.bias.shape == (category_count,)

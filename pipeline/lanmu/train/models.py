@@ -1,8 +1,11 @@
 """The list of models. A new model needs a file in this folder and a line here: see docs/extending.md."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
+
+from lanmu.base.errors import LanmuError
 
 if TYPE_CHECKING:
     from lanmu.train.learner import Learner
@@ -34,3 +37,14 @@ def rank_of(name: str) -> int:
 
 def any_uses_dictionary(names: Iterable[str]) -> bool:
     return any(learner_for(name).uses_dictionary for name in names)
+
+
+def is_model_file(choice: object) -> bool:
+    """Whether --model names a file, and not a kind of model."""
+    if choice is None or (isinstance(choice, str) and choice.lower() in MODELS):
+        return False
+    if not Path(str(choice)).exists():
+        raise LanmuError(
+            f"--model {choice}: no such file. Give a .lanmu file, or one of {', '.join(MODELS)}."
+        )
+    return True

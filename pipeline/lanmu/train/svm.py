@@ -15,38 +15,65 @@ from lanmu.base.errors import LanmuError
 from lanmu.base.matrices import Matrix, SparseRows, find_keys, renumber_columns, unique_keys
 from lanmu.base.workers import Workers
 from lanmu.dictionary.counts import DocumentCounts
-from lanmu.segment.store import ShardSlice
+from lanmu.segment.store import DocumentSet, ShardSlice
+from lanmu.tagger.batch import ARTICLE_LENGTH, EDGE_SHARE
+from lanmu.train.calibration import Calibration
 from lanmu.train.gram_features import GramCounts, GramFeatures, GramReader
-from lanmu.train.learner import Fitted, Fold, SavedParts, TrainingData, Trial, calibrate_on, calibration_folds
+from lanmu.train.learner import (
+    MAX_PIECES,
+    Fitted,
+    Fold,
+    SavedParts,
+    TrainingData,
+    Trial,
+    calibrate_on,
+    calibration_folds,
+)
 from lanmu.train.model import LinearScorer
-from lanmu.train.svm_solver import UnitVectors, fit_svm
+from lanmu.train.svm_scorer import BlendedScorer, UnitVectors
+from lanmu.train.svm_solver import fit_svm
 
 BYTES_PER_ENTRY, BASE_BYTES = 75, 4e8
 MAX_ENTRIES = 2**31  # Beyond this, the solver's indices overflow.
 # A trial SVM costs as much as the real one, so on a large corpus it trains on a part.
 TRIAL_SHARE, MIN_TRIAL_ENTRIES, MIN_TRIAL_DOCUMENTS = 1 / 8, 300_000, 100
+PIECE_TOKENS = (6, 16, 50)
 
 
 @dataclass(frozen=True)
 class _Header:
     stop_words: list[str]
+    short_evidence: float | None = None  # if it has weights for short texts, which format 1 lacks
+
+
+@dataclass(frozen=True)
+class _Examples:
+    """The shuffled training documents, counted over every feature that they have."""
+
+    features: GramFeatures
+    counts: DocumentCounts
+    middles: Matrix
+
+    def fit(self, rows: np.ndarray, data: TrainingData) -> tuple[np.ndarray, LinearScorer]:
+        return fit_svm(self.counts[rows], self.middles[rows], len(data.categories), data.workers.jobs)
 
 
 class Svm:
     uses_dictionary = False
 
     def fit(self, data: TrainingData) -> Fitted:
-        features, counts = _count_grams(data)
-        folds = [
-            _affordable(fold, counts.matrix) for fold in calibration_folds(counts.fingerprints, counts.labels)
-        ]
-        trials = [_try_fold(fold, counts, data) for fold in folds if counts.matrix[fold.kept].nnz]
-        columns, scorer = fit_svm(counts, len(data.categories), data.workers.jobs)
-        return Fitted(GramFeatures(features.reader, features.keys[columns]), scorer, calibrate_on(trials))
+        examples = _count_examples(data)
+        features, counts = examples.features, examples.counts
+        calibration = _calibrate(examples, data)
+        columns, scorer = fit_svm(counts, examples.middles, len(data.categories), data.workers.jobs)
+        return Fitted(GramFeatures(features.reader, features.keys[columns]), scorer, calibration)
 
     def cross_validate(self, data: TrainingData, folds: Sequence[Fold]) -> Iterator[Trial]:
-        _, counts = _count_grams(data)
-        return (_try_fold(fold, counts, data) for fold in folds)
+        examples = _count_examples(data)
+        for fold in folds:
+            columns, scorer = examples.fit(fold.kept, data)
+            held = examples.counts[fold.held]
+            yield Trial(scorer.score(held.matrix[:, columns]), held.labels, len(columns))
 
     def save(self, features: GramFeatures, scorer: LinearScorer) -> SavedParts:
         assert isinstance(scorer.vectors, UnitVectors)
@@ -56,24 +83,54 @@ class Svm:
             "keys": features.keys,
             "idf": scorer.vectors.idf,
         }
-        return SavedParts(_Header(features.reader.stop_words), arrays)
+        if not isinstance(scorer, BlendedScorer):
+            return SavedParts(_Header(features.reader.stop_words), arrays)
+        header = _Header(features.reader.stop_words, scorer.short_evidence)
+        return SavedParts(header, arrays | {"short_weights": scorer.short_weights})
 
     def load(self, stored: Archive, category_count: int) -> tuple[GramFeatures, LinearScorer]:
-        keys, idf = stored["keys"], stored["idf"]
-        scorer = LinearScorer(UnitVectors(idf), stored["weights"], stored["bias"])
+        header, keys, idf = stored.header(_Header), stored["keys"], stored["idf"]
+        parts = UnitVectors(idf), stored["weights"], stored["bias"]
+        if header.short_evidence is None:
+            scorer = LinearScorer(*parts)
+        else:
+            scorer = BlendedScorer(*parts, stored["short_weights"], header.short_evidence)
         scorer.check_shape(len(keys), category_count)
         if idf.shape != keys.shape or np.any(keys[:-1] >= keys[1:]):
             raise ValueError("the features do not fit together")
-        return GramFeatures(GramReader(stored.header(_Header).stop_words), keys), scorer
+        return GramFeatures(GramReader(header.stop_words), keys), scorer
 
 
 SVM = Svm()
 
 
-def _try_fold(fold: Fold, counts: DocumentCounts, data: TrainingData) -> Trial:
-    columns, scorer = fit_svm(counts[fold.kept], len(data.categories), data.workers.jobs)
-    held = counts[fold.held]
-    return Trial(scorer.score(held.matrix[:, columns]), held.labels, len(columns))
+def _calibrate(examples: _Examples, data: TrainingData) -> Calibration:
+    counts, trials, short_trials = examples.counts, [], []
+    for whole_fold in calibration_folds(counts.groups, counts.labels):
+        fold = _affordable(whole_fold, counts.matrix)
+        if not counts.matrix[fold.kept].nnz:
+            continue
+        columns, scorer = examples.fit(fold.kept, data)
+        held = counts[fold.held]
+        trials.append(Trial(scorer.score(held.matrix[:, columns]), held.labels, len(columns)))
+        features = GramFeatures(examples.features.reader, examples.features.keys[columns])
+        documents = data.shuffled_documents[fold.held[:MAX_PIECES]]
+        short_trials.append(
+            Trial(scorer.score(_count_pieces(documents, features)), documents.labels, len(columns))
+        )
+    return calibrate_on(trials, short_trials)
+
+
+def _count_pieces(documents: DocumentSet, features: GramFeatures) -> Matrix:
+    """The first few words of each document, which stand in for headlines and leads."""
+    slices, blocks = list(documents.slices()), []
+    for part in slices:
+        batch = part.open()
+        # The text chooses its piece's size, so that its copies, which share a row, agree.
+        sizes = np.take(PIECE_TOKENS, batch.lengths[part.rows], mode="wrap")
+        ends = np.minimum(sizes, np.diff(batch.token_starts)[part.rows])
+        blocks.append(features.extract(batch.excerpts(part.rows, np.zeros_like(ends), ends), part.rows))
+    return _in_order(blocks, slices)
 
 
 def _affordable(fold: Fold, matrix: Matrix) -> Fold:
@@ -82,34 +139,48 @@ def _affordable(fold: Fold, matrix: Matrix) -> Fold:
     return Fold(fold.kept[: max(count, MIN_TRIAL_DOCUMENTS)], fold.held)
 
 
-def _count_grams(data: TrainingData) -> tuple[GramFeatures, DocumentCounts]:
-    """Every feature of the shuffled training documents, and their counts."""
+def _count_examples(data: TrainingData) -> _Examples:
     documents, reader = data.shuffled_documents, GramReader(sorted(data.stop_words))
     _check_memory(documents.lengths)
     slices = list(documents.slices())
-    blocks = list(data.workers.map(_count_slice, slices, reader))
-    keys = unique_keys(np.concatenate([block.keys for block in blocks]))
+    wholes, middles = zip(*data.workers.map(_count_slice, slices, reader), strict=True)
+    keys = unique_keys(np.concatenate([block.keys for block in wholes]))
     keys = keys[find_keys(np.sort(reader.forbidden_keys()), keys) < 0]
 
     def over_all_keys(block: GramCounts) -> Matrix:
         return renumber_columns(block.counts, find_keys(keys, block.keys), len(keys))
 
-    stacked = sparse.vstack(list(Workers(data.workers.jobs).map(over_all_keys, blocks)))
-    matrix = stacked[np.argsort(np.concatenate([part.positions for part in slices]))]
-    counts = DocumentCounts(matrix, documents.labels, documents.fingerprints, documents.weights)
-    return GramFeatures(reader, keys), counts
+    def joined(blocks: Sequence[GramCounts]) -> Matrix:
+        return _in_order(list(Workers(data.workers.jobs).map(over_all_keys, blocks)), slices)
+
+    counts = DocumentCounts(joined(wholes), documents.labels, documents.groups, documents.weights)
+    return _Examples(GramFeatures(reader, keys), counts, joined(middles))
 
 
-def _count_slice(part: ShardSlice, reader: GramReader) -> GramCounts:
-    grams = reader.count(part.open(), part.rows)
-    # Copies let go of the kernels' spare room.
+def _in_order(blocks: list[Matrix], slices: list[ShardSlice]) -> Matrix:
+    """One matrix from a block for each slice, with its rows in the documents' order."""
+    return sparse.vstack(blocks)[np.argsort(np.concatenate([part.positions for part in slices]))]
+
+
+def _count_slice(part: ShardSlice, reader: GramReader) -> tuple[GramCounts, GramCounts]:
+    """The counts of the whole documents, and of their middles."""
+    batch = part.open()
+    return _compact(reader.count(batch, part.rows)), _compact(
+        reader.count(batch.middles(part.rows), part.rows)
+    )
+
+
+def _compact(grams: GramCounts) -> GramCounts:
+    """Copies let go of the kernels' spare room."""
     counts = SparseRows(grams.counts.data.copy(), grams.counts.indices.copy(), grams.counts.indptr)
     return GramCounts(counts, grams.keys.copy())
 
 
 def _check_memory(lengths: np.ndarray) -> None:
     """A text of n characters has about 7 n^0.72 different features, and never more than 2.6 n."""
-    entries = np.minimum(2.6 * lengths, 7 * lengths**0.72).sum()
+    middles = lengths[lengths > ARTICLE_LENGTH] * (1 - 2 * EDGE_SHARE)
+    sizes = np.concatenate([lengths, middles])
+    entries = np.minimum(2.6 * sizes, 7 * sizes**0.72).sum()
     needed, usable = BYTES_PER_ENTRY * entries + BASE_BYTES, memory.usable_bytes()
     if entries > MAX_ENTRIES:
         raise LanmuError(

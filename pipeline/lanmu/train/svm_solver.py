@@ -1,8 +1,9 @@
 """Fitting the weights of `svm`.
 
 Each category's SVM sees the features multiplied by how well they tell that category from the rest
-(after Wang and Manning, 2012). The factors are folded back into one weight matrix. The constants
-were chosen by cross-validation on training documents: see docs/models.md.
+(after Wang and Manning, 2012). The factors are folded back into one weight matrix. An article
+is learned twice, whole and without its opening and ending, so that bylines cannot stand in for its subject.
+The constants were chosen by cross-validation on training documents: see docs/models.md.
 """
 
 import threading
@@ -10,15 +11,23 @@ import warnings
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 from lanmu.base.errors import LanmuError
 from lanmu.base.matrices import Matrix, with_values
 from lanmu.base.workers import Workers
 from lanmu.dictionary.counts import DocumentCounts
 from lanmu.train.model import LinearScorer
+from lanmu.train.svm_scorer import BlendedScorer, UnitVectors
 
 TOLERANCE = 1.0  # A tighter one takes longer, and is no more accurate.
-BAYES_SHARE = 0.25  # of the naive Bayes vote in a score
+COST = 1.0
+# The naive Bayes vote's share of a score is VOTE_FEATURES / an average document's features, within
+# these limits.
+VOTE_FEATURES, VOTE_SHARES = 15, (0.03, 0.25)
+# A text is short if it has less than this share of the median training document's features.
+SHORT_SHARE, MIN_SHORT_EVIDENCE = 0.25, 40
+SHORT_STRENGTH, SHORT_ALPHA = 0.4, 0.01
 HARD_SHARE, MIN_DOCUMENTS = 0.5, 1000  # of the documents that each category is set against
 MAX_FEATURES, MAX_WEIGHTS = 1_000_000, 30_000_000
 # liblinear has one random generator for the whole process, so two fits at once would not be repeatable.
@@ -26,53 +35,73 @@ _solver_lock = threading.Lock()
 
 
 @dataclass(frozen=True)
-class UnitVectors:
-    """√count · idf, with each document scaled to length 1."""
-
-    idf: np.ndarray
-
-    def __call__(self, counts: Matrix) -> Matrix:
-        values = np.sqrt(counts.data, dtype=np.float32) * self.idf[counts.indices]
-        sizes = np.diff(counts.indptr)
-        lengths = np.sqrt(np.add.reduceat(values * values, counts.indptr[:-1][sizes > 0]))
-        values /= np.repeat(lengths, sizes[sizes > 0])
-        return with_values(counts, values)
-
-
-@dataclass(frozen=True)
 class _Problem:
     """What the fits of all categories share."""
 
-    vectors: Matrix  # documents × features
+    vectors: Matrix  # examples × features: the documents, and then their middles
+    document_count: int
     document_frequencies: np.ndarray
-    sums_of_squares: np.ndarray  # of each feature
+    sums: np.ndarray  # of each feature, over the documents
+    sums_of_squares: np.ndarray
     sample_weights: np.ndarray | None
     category_count: int
+    vote_share: float  # of the naive Bayes vote in any text's score
 
 
-def fit_svm(counts: DocumentCounts, category_count: int, jobs: int) -> tuple[np.ndarray, LinearScorer]:
-    """The columns of `counts` that the model uses, and its scorer."""
+@dataclass(frozen=True)
+class _Solution:
+    """One category's weights."""
+
+    weights: np.ndarray
+    short_weights: np.ndarray
+
+
+def fit_svm(
+    counts: DocumentCounts, middles: Matrix, category_count: int, jobs: int
+) -> tuple[np.ndarray, LinearScorer]:
+    """The columns of `counts` that the model uses, and its scorer.
+
+    `middles` has a row for each document, which is empty unless the document is an article.
+    """
     frequencies = np.bincount(counts.matrix.indices, minlength=counts.matrix.shape[1])
     columns = _commonest_features(frequencies, min(MAX_FEATURES, MAX_WEIGHTS // category_count))
     frequencies = frequencies[columns]
     idf = np.sqrt(np.log((1 + len(counts)) / (1 + frequencies)) + 1).astype(np.float32)
-    vectors = UnitVectors(idf)(counts.matrix[:, columns])
+    articles = np.flatnonzero(np.diff(middles.indptr))
+    sources = np.concatenate([np.arange(len(counts)), articles])  # the document that each example is from
+    vectors = UnitVectors(idf)(sparse.vstack([counts.matrix[:, columns], middles[articles][:, columns]]))
+    sizes = np.diff(vectors.indptr[: len(counts) + 1])
 
-    weights, bias = np.zeros((len(columns), category_count), np.float32), np.full(category_count, -np.inf)
-    present = np.unique(counts.labels)
-    bias[present] = 0
+    weights = np.zeros((len(columns), category_count), np.float32)
+    short_weights = np.zeros(weights.shape, np.float16)
+    present, bias = np.unique(counts.labels), np.full(category_count, -np.inf)
+    bias[present] = 0  # A fitted bias would decide the texts that have little evidence.
     if len(present) > 1:  # A fold of a tiny corpus may have one category only.
-        sample_weights = None if counts.weights is None else counts.weights / counts.weights.mean()
-        sums_of_squares = with_values(vectors, vectors.data**2).sum(axis=0)
-        problem = _Problem(vectors, frequencies, sums_of_squares, sample_weights, len(present))
-        # With two threads, one prepares the next category while the other solves.
-        solved = Workers(min(jobs, 2)).map(
-            _fit_category, (counts.labels == label for label in present), problem
+        entries = slice(sizes.sum())
+        features, values = vectors.indices[entries], vectors.data[entries]
+        problem = _Problem(
+            vectors=vectors,
+            document_count=len(counts),
+            document_frequencies=frequencies,
+            sums=np.bincount(features, values, len(columns)),
+            sums_of_squares=np.bincount(features, values**2, len(columns)),
+            sample_weights=None
+            if counts.weights is None
+            else (counts.weights / counts.weights.mean())[sources],
+            category_count=len(present),
+            vote_share=float(np.clip(VOTE_FEATURES / sizes.mean(), *VOTE_SHARES)),
         )
-        for label, (own_weights, own_bias) in zip(present, solved, strict=True):
-            weights[:, label], bias[label] = own_weights, own_bias
-    order = np.argsort(columns)
-    return columns[order], LinearScorer(UnitVectors(idf[order]), weights[order], bias)
+        memberships = (counts.labels[sources] == label for label in present)
+        # With two threads, one prepares the next category while the other solves.
+        solutions = Workers(min(jobs, 2)).map(_fit_category, memberships, problem)
+        for label, solution in zip(present, solutions, strict=True):
+            weights[:, label], short_weights[:, label] = solution.weights, solution.short_weights
+
+    order, short_evidence = np.argsort(columns), SHORT_SHARE * float(np.median(sizes))
+    parts = UnitVectors(idf[order]), weights[order], bias
+    if short_evidence < MIN_SHORT_EVIDENCE:  # It was trained on short texts, and knows them.
+        return columns[order], LinearScorer(*parts)
+    return columns[order], BlendedScorer(*parts, short_weights[order], short_evidence)
 
 
 def _commonest_features(frequencies: np.ndarray, room: int) -> np.ndarray:
@@ -100,13 +129,20 @@ def _hard_examples(is_member: np.ndarray, votes: np.ndarray) -> np.ndarray:
     return np.flatnonzero(is_member | (votes >= np.quantile(votes, max(0, 1 - wanted / len(votes)))))
 
 
-def _fit_category(is_member: np.ndarray, problem: _Problem) -> tuple[np.ndarray, float]:
+def _short_weights(inside: np.ndarray, outside: np.ndarray) -> np.ndarray:
+    """Naive Bayes for one category against the rest, from the sums of their documents' vectors."""
+    own, rest = np.maximum(inside, 0) + SHORT_ALPHA, np.maximum(outside, 0) + SHORT_ALPHA
+    return SHORT_STRENGTH * np.log(own / own.sum() / (rest / rest.sum()))
+
+
+def _fit_category(is_member: np.ndarray, problem: _Problem) -> _Solution:
     from sklearn import config_context
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.svm import LinearSVC
 
-    vectors, document_count = problem.vectors, len(is_member)
-    inside = np.bincount(vectors[np.flatnonzero(is_member)].indices, minlength=vectors.shape[1])
+    vectors, document_count = problem.vectors, problem.document_count
+    own = vectors[np.flatnonzero(is_member[:document_count])]
+    inside, own_sums = np.bincount(own.indices, minlength=own.shape[1]), own.sum(axis=0)
     ratios = log_count_ratios(inside, problem.document_frequencies - inside)
     votes = vectors @ ratios.astype(np.float32)
     rows = _hard_examples(is_member, votes)
@@ -118,15 +154,22 @@ def _fit_category(is_member: np.ndarray, problem: _Problem) -> tuple[np.ndarray,
     values *= hard.data
     values /= length
 
-    cost = float(np.clip(np.sqrt(vectors.nnz / document_count / 60), 1, 4))  # 1 for headlines, 4 for articles
-    class_weight = document_count / problem.category_count / is_member.sum()  # as if all were one size
+    class_weight = len(is_member) / problem.category_count / is_member.sum()  # as if all were one size
     solver = LinearSVC(
-        C=cost, class_weight={True: class_weight, False: 1}, tol=TOLERANCE, dual=True, random_state=0
+        C=COST,
+        fit_intercept=False,
+        class_weight={True: class_weight, False: 1},
+        tol=TOLERANCE,
+        dual=True,
+        random_state=0,
     )
     sample_weights = None if problem.sample_weights is None else problem.sample_weights[rows]
     with _solver_lock, config_context(assume_finite=True), warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
         solver.fit(with_values(hard, values), is_member[rows], sample_weights)
-    # A little of naive Bayes itself steadies the answers, on short texts most.
-    steadying = BAYES_SHARE / cost / max(votes.std(), 0.1)
-    return solver.coef_[0] * scale / length + steadying * ratios, float(solver.intercept_[0])
+    # A little of naive Bayes itself steadies the answers.
+    steadying = problem.vote_share / max(votes[:document_count].std(), 0.1)
+    return _Solution(
+        weights=solver.coef_[0] * scale / length + steadying * ratios,
+        short_weights=_short_weights(own_sums, problem.sums - own_sums),
+    )

@@ -206,12 +206,18 @@ class Pipeline:
         self.on_event(result)
         return result
 
+    def _model_inputs(self, name: str) -> str:
+        options = (*DICTIONARY_OPTIONS, "alpha", "prior") if learner_for(name).uses_dictionary else ()
+        return self.inputs("train", *options)
+
+    def is_model_current(self, name: str) -> bool:
+        return self.work.outputs.is_current(model_file(name), self._model_inputs(name))
+
     def _update_model(self, name: str) -> bool:
         """Whether it had to be trained."""
-        options = (*DICTIONARY_OPTIONS, "alpha", "prior") if learner_for(name).uses_dictionary else ()
-        inputs, outputs = self.inputs("train", *options), self.work.outputs
-        if "train" not in self.forced and outputs.is_current(model_file(name), inputs):
+        if "train" not in self.forced and self.is_model_current(name):
             return False
+        inputs, outputs = self._model_inputs(name), self.work.outputs
         outputs.check(model_file(name))  # before the work, and not only after it
         self._models[name] = train_model(name, self.training_data)
         outputs.write({model_file(name): to_bytes(self._models[name])}, inputs)

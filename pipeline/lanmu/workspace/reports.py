@@ -4,12 +4,14 @@ import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from lanmu.base.digests import digest
 from lanmu.base.files import read_json, write_json
 from lanmu.base.paths import command_line, short_path
 from lanmu.base.version import VERSION
 from lanmu.evaluate.changes import RunInputs, RunRecord, Snapshot, find_changes
 from lanmu.evaluate.compare import SettingResult
-from lanmu.evaluate.results import Changes, Report
+from lanmu.evaluate.passages import recurring_passages
+from lanmu.evaluate.results import Changes, Passage, Report
 from lanmu.evaluate.stage import Evaluation, evaluate_models
 from lanmu.report.curves import curves_svg
 from lanmu.report.layout import safe
@@ -75,6 +77,7 @@ def _report(pipeline: Pipeline, evaluation: Evaluation, changes: Changes | None)
         dictionary_size=len(pipeline.dictionary),
         models=evaluation.scores,
         problems=summary.problems,
+        boilerplate=_boilerplate(pipeline),
         untrained_categories=[name for name, size in summary.categories.items() if not size.train],
         untested_categories=[name for name, size in summary.categories.items() if not size.test],
         changes=changes,
@@ -83,6 +86,27 @@ def _report(pipeline: Pipeline, evaluation: Evaluation, changes: Changes | None)
         stop_words=len(pipeline.stop_words),
         version=VERSION,
     )
+
+
+@dataclass(frozen=True)
+class _StoredPassages:
+    inputs: str
+    passages: list[Passage]
+
+
+def _boilerplate(pipeline: Pipeline) -> list[Passage]:
+    """The passages do not depend on the stop list, so they are found once for the training documents."""
+    corpus, path = pipeline.corpus, pipeline.work.cache / "passages.json"
+    inputs, stored = (
+        digest(pipeline.code["evaluate"], corpus.training_digest),
+        read_json(path, _StoredPassages),
+    )
+    if stored is None or stored.inputs != inputs or "evaluate" in pipeline.forced:
+        stored = _StoredPassages(
+            inputs, recurring_passages(corpus.train, corpus.categories, pipeline.workers)
+        )
+        write_json(path, stored)
+    return stored.passages
 
 
 @dataclass(frozen=True)

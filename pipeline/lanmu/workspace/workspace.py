@@ -1,7 +1,7 @@
 """`Workspace`: the four stages in one work folder. The commands, the scripts and notebooks all drive it."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -17,12 +17,14 @@ from lanmu.dictionary import stopwords
 from lanmu.dictionary.selection import SELECTORS
 from lanmu.dictionary.stage import check_usable
 from lanmu.evaluate.compare import Plan, compare_settings
+from lanmu.evaluate.other_news import OtherNewsReport
 from lanmu.evaluate.suggest import suggest_stop_words
 from lanmu.report.wording import note_text
 from lanmu.segment.export import check_target, export_corpus
 from lanmu.train.model import Model
-from lanmu.train.models import MODELS, any_uses_dictionary, learner_for, rank_of
-from lanmu.workspace import reports
+from lanmu.train.models import MODELS, any_uses_dictionary, is_model_file, learner_for, rank_of
+from lanmu.train.storage import load_model
+from lanmu.workspace import reports, testing
 from lanmu.workspace.folder import WorkFolder
 from lanmu.workspace.opening import Opener
 from lanmu.workspace.options import (
@@ -242,7 +244,28 @@ class Workspace:
         arguments = chosen.arguments(since=pipeline.work.remembered.settings)
         return CompareResult(results, len(pipeline.corpus.train), arguments)
 
-    # Prediction
+    # Other news
+
+    def test(
+        self,
+        corpus: FilePath,
+        *,
+        model: FilePath | None = None,
+        rename: Mapping[str, str] | None = None,
+        **options: Unpack[Options],
+    ) -> OtherNewsReport:
+        """Score the trained models, or the one of this name or file, on another labelled corpus.
+
+        `rename` gives the model's name for a category of the corpus, as in {"科技": "IT"}.
+        """
+        settings = testing.reading_settings(parse_options(options, corpus))
+        renames = {str(old): str(new) for old, new in (rename or {}).items()}
+        if model and is_model_file(model):
+            candidates = testing.Candidates([load_model(Path(model))])
+            return testing.score_candidates(candidates, settings, renames, self.workers, self._on_event)
+        with self._open().for_prediction() as pipeline:
+            candidates = testing.saved_models(pipeline, str(model).lower() if model else None)
+            return testing.score_candidates(candidates, settings, renames, self.workers, self._on_event)
 
     def model(self, name: str | None = None) -> Model:
         """A trained model, first brought up to date. The default is the most accurate kind among `models`."""

@@ -2,7 +2,8 @@
 
 from lanmu.tagger.kernels.counting import count, fingerprint
 from lanmu.tagger.kernels.grams import number_grams
+from lanmu.tagger.kernels.sketches import sketch
 from lanmu.tagger.kernels.terms import cut
 from lanmu.tagger.kernels.trie import build_trie, find_loose
 
-__all__ = ["build_trie", "count", "cut", "find_loose", "fingerprint", "number_grams"]
+__all__ = ["build_trie", "count", "cut", "find_loose", "fingerprint", "number_grams", "sketch"]

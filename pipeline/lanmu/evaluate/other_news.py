@@ -1,0 +1,167 @@
+"""`lanmu test`: scoring trained models on other labelled news. It stores nothing, and changes no model."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from lanmu.base.errors import LanmuError
+from lanmu.base.messages import Note, OnProgress, Progress, list_names
+from lanmu.base.workers import Workers
+from lanmu.corpus.categories import category_key, display_name
+from lanmu.corpus.document import Content, in_batches
+from lanmu.corpus.request import Request, Source, TableNote
+from lanmu.corpus.split import IdRanges
+from lanmu.evaluate.results import ModelScores
+from lanmu.evaluate.scores import Answers, score_answers
+from lanmu.evaluate.stage import answer_batch
+from lanmu.segment.labels import NOT_CHOSEN, Spellings
+from lanmu.segment.problems import Problem, flaw_problems, usable_documents
+from lanmu.segment.reprints import Texts, find_groups
+from lanmu.tagger.documents import check_mostly_words, tag_contents
+from lanmu.train.model import Model
+
+
+@dataclass(frozen=True)
+class OtherNewsReport:
+    """What `lanmu test --json` prints."""
+
+    test_documents: int  # those that were scored
+    models: dict[str, ModelScores]
+    unknown_categories: dict[str, int]  # the documents of each category that the models lack
+    problems: dict[str, Problem]
+    outside: int  # documents outside the chosen categories or ids
+    notes: list[Note]
+    tables: list[TableNote]
+
+
+@dataclass
+class _Chooser:
+    """Gives each document the models' number for its category, and counts those that it cannot."""
+
+    request: Request
+    categories: list[str]
+    renames: Mapping[str, str]
+    ids: list[str] = field(default_factory=list)
+    labels: list[int] = field(default_factory=list)
+    unlabelled_ids: list[str] = field(default_factory=list)
+    unknown: Counter[str] = field(default_factory=Counter)
+    outside: int = 0
+
+    def contents(self, source: Source) -> Iterator[Content]:
+        settings = self.request.options
+        spellings = Spellings(settings)
+        numbers = IdRanges.parse(settings.test_ids, "--test-ids") if settings.test_ids else None
+        label_of_key, label_of_spelling = self._label_of_key(), dict[str, int | None]()
+        for document in source.documents:
+            category = document.category
+            if not category:
+                self.unlabelled_ids.append(document.id)
+                continue
+            if spellings.number_of(category) == NOT_CHOSEN or (numbers and document.number not in numbers):
+                self.outside += 1
+                continue
+            if category not in label_of_spelling:
+                label_of_spelling[category] = label_of_key.get(category_key(category))
+            if (label := label_of_spelling[category]) is None:
+                self.unknown[category] += 1
+                continue
+            self.ids.append(document.id)
+            self.labels.append(label)
+            yield document.content()
+        spellings.check_asked_exist()
+        self._check(present=list(spellings.numbers))
+
+    def _label_of_key(self) -> dict[str, int]:
+        known = {category_key(name): label for label, name in enumerate(self.categories)}
+        for old, new in self.renames.items():
+            if category_key(new) not in known:
+                raise LanmuError(
+                    f"--rename {old}={new}: the model has no such category. "
+                    f"Choose from {list_names(map(display_name, self.categories), 20)}."
+                )
+        return known | {category_key(old): known[category_key(new)] for old, new in self.renames.items()}
+
+    def _check(self, present: list[str]) -> None:
+        corpus, keys = self.request.options.corpus_path, set(map(category_key, present))
+        if missing := [old for old in self.renames if category_key(old) not in keys]:
+            raise LanmuError(
+                f"--rename: the corpus has no {list_names(missing)}. Choose from {list_names(present, 20)}."
+            )
+        if self.unknown and not self.ids:
+            raise LanmuError(
+                f"{corpus}: none of its categories ({list_names(self.unknown)}) is among the model's "
+                f"({list_names(map(display_name, self.categories))}). Match them with --rename OLD=NEW."
+            )
+        if self.outside and not self.ids:
+            raise LanmuError(f"{corpus}: no document is within the chosen categories and ids. Widen them.")
+        if not self.ids:
+            raise LanmuError(f"{corpus}: it has no documents with a category. `lanmu predict` needs none.")
+
+
+@dataclass(frozen=True)
+class _Answered:
+    answers: dict[str, Answers]
+    flaws: np.ndarray
+    lengths: np.ndarray
+    texts: Texts
+
+
+def score_other_news(
+    models: list[Model],
+    source: Source,
+    request: Request,
+    renames: Mapping[str, str],
+    training: Texts | None,
+    workers: Workers,
+    on_progress: OnProgress,
+) -> OtherNewsReport:
+    """The models must share their categories and preparation.
+
+    `training` is what they learned, if it is known.
+    """
+    chooser, parts, done = _Chooser(request, models[0].categories, renames), [], 0
+    batches = in_batches(chooser.contents(source), Content.size)
+    for part in workers.map(_answer_contents, batches, models, request.options.encoding):
+        parts.append(part)
+        done += len(part.flaws)
+        on_progress(Progress("tagging", done, source.document_count))
+
+    ids, flaws = np.array(chooser.ids, object), np.concatenate([part.flaws for part in parts])
+    check_mostly_words(str(request.options.corpus_path), flaws)
+    is_usable = usable_documents(str(request.options.corpus_path), ids, flaws)
+    labels, lengths = np.array(chooser.labels), np.concatenate([part.lengths for part in parts])
+    problems, is_overlap = (
+        flaw_problems(ids, flaws) | {"unlabelled": Problem.of(chooser.unlabelled_ids)},
+        None,
+    )
+    if training is not None:
+        is_overlap = _are_in_training(Texts.join([part.texts for part in parts])[is_usable], training)
+        problems["also_in_training"] = Problem.of(ids[is_usable][is_overlap])
+    scores = {}
+    for model in models:
+        answers = Answers.join([part.answers[model.name] for part in parts])[is_usable]
+        scores[model.name] = score_answers(
+            model.categories, labels[is_usable], answers, lengths[is_usable], is_overlap
+        )
+    return OtherNewsReport(
+        test_documents=int(is_usable.sum()),
+        models=scores,
+        unknown_categories=dict(chooser.unknown),
+        problems=problems,
+        outside=chooser.outside,
+        notes=request.log.notes,
+        tables=request.log.tables,
+    )
+
+
+def _answer_contents(contents: list[Content], models: list[Model], encoding: str | None) -> _Answered:
+    batch = tag_contents(contents, encoding, models[0].preparation)
+    answers = answer_batch(batch, np.arange(len(batch)), models)
+    return _Answered(answers, batch.flaws, batch.lengths, Texts.of_batch(batch))
+
+
+def _are_in_training(texts: Texts, training: Texts) -> np.ndarray:
+    own, trained = np.split(find_groups(Texts.join([texts, training])), [len(texts.fingerprints)])
+    return np.isin(own, trained) & (texts.fingerprints != 0)

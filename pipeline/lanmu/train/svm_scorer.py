@@ -1,0 +1,63 @@
+"""How `svm` turns a document's counts into scores."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from lanmu.base.matrices import Matrix, with_values
+from lanmu.train.model import LinearScorer, Scores
+
+
+@dataclass(frozen=True)
+class UnitVectors:
+    """√count · idf, with each document scaled to length 1."""
+
+    idf: np.ndarray
+
+    def __call__(self, counts: Matrix) -> Matrix:
+        values = np.sqrt(counts.data, dtype=np.float32) * self.idf[counts.indices]
+        sizes = np.diff(counts.indptr)
+        lengths = np.sqrt(np.add.reduceat(values * values, counts.indptr[:-1][sizes > 0]))
+        values /= np.repeat(lengths, sizes[sizes > 0])
+        return with_values(counts, values)
+
+
+@dataclass(frozen=True)
+class BlendedScorer(LinearScorer):
+    """score = vectors(counts) · (weights + share · short_weights) + bias.
+
+    An SVM learns only as much as it needs to tell whole articles apart, and a headline may have none of
+    that. Naive Bayes knows something about every word. So its weights are blended in, with a share that
+    falls from 1 to 0 as a text's evidence grows to `short_evidence`.
+    """
+
+    short_weights: np.ndarray  # features × categories, in half precision to keep the file small
+    short_evidence: float
+
+    def share(self, evidence: np.ndarray) -> np.ndarray:
+        return np.maximum(1 - evidence / self.short_evidence, 0)
+
+    @cached_property
+    def _short_weights(self) -> np.ndarray:
+        return self.short_weights.astype(np.float32)  # scipy cannot multiply by half precision.
+
+    def score(self, counts: Matrix) -> Scores:
+        scores = super().score(counts)
+        short = np.flatnonzero(scores.evidence < self.short_evidence)
+        if len(short):
+            shares = self.share(scores.evidence[short])
+            scores.values[short] += shares[:, None] * (self.vectors(counts[short]) @ self._short_weights)
+        return scores
+
+    def weights_at(self, columns: np.ndarray, categories: np.ndarray, evidence: np.ndarray) -> np.ndarray:
+        short_weights = self.short_weights[columns[:, None], categories]
+        return (
+            super().weights_at(columns, categories, evidence) + self.share(evidence)[:, None] * short_weights
+        )
+
+    def check_shape(self, feature_count: int, category_count: int) -> None:
+        super().check_shape(feature_count, category_count)
+        fits = self.short_weights.shape == self.weights.shape and self.short_evidence > 0
+        if not fits or not np.isfinite(self.short_weights).all():
+            raise ValueError("the weights for short texts do not fit the others")

@@ -1,0 +1,84 @@
+"""Finding the models and the corpus for `lanmu test`."""
+
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from lanmu.base.errors import LanmuError
+from lanmu.base.messages import Note
+from lanmu.base.paths import short_path
+from lanmu.base.settings import TEST_OPTIONS, Changes, Settings
+from lanmu.base.workers import Workers
+from lanmu.corpus.readers import READERS, CorpusFiles, read_corpus
+from lanmu.corpus.request import Request
+from lanmu.corpus.unpacking import Spool
+from lanmu.evaluate.other_news import OtherNewsReport, score_other_news
+from lanmu.segment.reprints import Texts
+from lanmu.train.model import Model
+from lanmu.train.storage import load_model
+from lanmu.workspace.pipeline import Pipeline, model_file
+from lanmu.workspace.results import OnEvent
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """The models to score, and what is known around them."""
+
+    models: list[Model]
+    training: Texts | None = None  # the documents that they learned from
+    scratch: Path | None = None  # a folder for unpacking
+    own_paths: tuple[Path, ...] = ()
+
+
+def saved_models(pipeline: Pipeline, name: str | None) -> Candidates:
+    """The work folder's models as they are, even if they are out of date."""
+    work, settings = pipeline.work, pipeline.settings
+    names = [name] if name else list(settings.models)
+    for own in names:
+        if not (work.path / model_file(own)).is_file():
+            raise LanmuError(
+                f"{short_path(work.path)}: {own} has not been trained in this work folder. "
+                f"Run `lanmu run --models {','.join(names)}` first, or choose another with --model."
+            )
+    models = [load_model(work.path / model_file(own)) for own in names]
+    if any(
+        (model.categories, model.preparation) != (models[0].categories, models[0].preparation)
+        for model in models
+    ):
+        raise LanmuError(
+            f"{short_path(work.path)}: its models were trained on different documents. "
+            "Run `lanmu run` first, or choose one with --model."
+        )
+    training = None
+    if all(
+        Path(path).exists() for path in filter(None, (settings.corpus, settings.test, settings.user_dict))
+    ):
+        training = Texts.of(pipeline.corpus.train)
+        if outdated := [own for own in names if not pipeline.is_model_current(own)]:
+            pipeline.on_event(Note.listing("models_outdated", outdated))
+    return Candidates(models, training, work.cache, (work.default_stop_list(may_switch=False).parent,))
+
+
+def score_candidates(
+    candidates: Candidates,
+    settings: Settings,
+    renames: Mapping[str, str],
+    workers: Workers,
+    on_event: OnEvent,
+) -> OtherNewsReport:
+    with closing(Spool(candidates.scratch)) as spool:
+        request = Request(READERS, settings, spool)
+        source = read_corpus(CorpusFiles.find(settings, candidates.own_paths), request)
+        return score_other_news(
+            candidates.models, source, request, renames, candidates.training, workers, on_event
+        )
+
+
+def reading_settings(given: Changes) -> Settings:
+    """The work folder's own options are for another corpus, so these start from the defaults."""
+    if not given.get("corpus"):
+        raise LanmuError("Name the corpus to test on.")
+    if others := [name for name in given if name not in ("corpus", *TEST_OPTIONS)]:
+        raise LanmuError(f"test() changes no model, so it takes no {others[0]}. Give that to run().")
+    return Settings().updated(given)
