@@ -43,3 +43,14 @@ def public_data():
 @pytest.fixture(scope="session")
 def sogou(public_data):
     return public_data / "sogou"
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    """Wine 8 lacks bcryptprimitives.dll, which the libraries for Excel and for web pages need."""
+    try:
+        return (yield)
+    except ImportError as error:
+        if "WINEPREFIX" in os.environ and error.name in ("_python_calamine", "_resiliparse"):
+            pytest.skip(f"this Wine cannot load {error.name}")
+        raise

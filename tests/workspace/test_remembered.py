@@ -20,7 +20,8 @@ pytestmark = pytest.mark.system
 
 def test_version_1_settings_still_open(lanmu):
     write("work/.lanmu/settings.json", (ROOT / "tests" / "data" / "settings-format-1.json").read_bytes())
-    assert lanmu.json("run")["command"] == "lanmu run --test-ids 1-5 --pos n,vn --min-count 2 --models cnb"
+    command = lanmu.json("run")["command"].replace('"', "")  # Windows needs quotes around a comma.
+    assert command == "lanmu run --test-ids 1-5 --pos n,vn --min-count 2 --models cnb"
 
 
 def test_options_are_remembered_replaced_and_unset(lanmu):

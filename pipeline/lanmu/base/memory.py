@@ -4,6 +4,7 @@ import math
 import os
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from lanmu.base.errors import LanmuError
@@ -18,7 +19,9 @@ def usable_bytes() -> float:
         return _parse_gigabytes(override)
     import psutil
 
-    memory, free_swap = psutil.virtual_memory(), psutil.swap_memory().free
+    memory, free_swap = psutil.virtual_memory(), 0
+    with suppress(RuntimeError):  # Windows cannot tell if its performance counters are switched off.
+        free_swap = psutil.swap_memory().free
     held = psutil.Process().memory_info().rss
     # Other programs are moved to swap to make room. macOS adds swap as it is needed.
     on_machine = memory.total if sys.platform == "darwin" else held + memory.available + free_swap

@@ -12,7 +12,7 @@ from lanmu.tagger.batch import TaggedBatch
 from lanmu.tagger.prepared import load_kernels
 from lanmu.train.explain import Occurrences
 
-EDGE_WORDS = 24
+EDGE_WORDS = 12
 BODY, OPENING, ENDING = ZONES = range(3)
 
 
@@ -47,8 +47,8 @@ class GramReader:
     credits say more than its middle, so its first and last words are read twice more, in zones of their own.
     """
 
-    def __init__(self, stop_words: list[str]) -> None:
-        self.stop_words = stop_words
+    def __init__(self, stop_words: list[str], edge_words: int = EDGE_WORDS) -> None:
+        self.stop_words, self.edge_words = stop_words, edge_words
         self.stop_keys = np.sort(word_keys(stop_words))
 
     def forbidden_keys(self) -> np.ndarray:
@@ -65,7 +65,7 @@ class GramReader:
         words = np.flatnonzero((batch.keys != 0)[tokens])
         word_starts = np.searchsorted(words, starts)
         first, last = word_starts[:-1], word_starts[1:]
-        edge = EDGE_WORDS * (last - first >= 3 * EDGE_WORDS)  # A short text has no edges.
+        edge = self.edge_words * (last - first >= 3 * self.edge_words)  # A short text has no edges.
         # These have a row for each document and a column for each stretch that is read, and go row by row.
         zones = [OPENING, ENDING, BODY, OPENING, ENDING]
         stretch_begins = np.column_stack([first, last - edge, first, first, last - edge]).ravel()

@@ -4,7 +4,7 @@ This file gathers the features, calibrates and stores the model. `svm_solver.py`
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
@@ -43,7 +43,9 @@ PIECE_TOKENS = (6, 16, 50)
 @dataclass(frozen=True)
 class _Header:
     stop_words: list[str]
-    short_evidence: float | None = None  # if it has weights for short texts, which format 1 lacks
+    # Format 1 lacks these, and the defaults describe its models.
+    edge_words: int = 24
+    short_evidence: float | None = None  # if it has weights for short texts
 
 
 @dataclass(frozen=True)
@@ -83,9 +85,10 @@ class Svm:
             "keys": features.keys,
             "idf": scorer.vectors.idf,
         }
+        header = _Header(features.reader.stop_words, features.reader.edge_words)
         if not isinstance(scorer, BlendedScorer):
-            return SavedParts(_Header(features.reader.stop_words), arrays)
-        header = _Header(features.reader.stop_words, scorer.short_evidence)
+            return SavedParts(header, arrays)
+        header = replace(header, short_evidence=scorer.short_evidence)
         return SavedParts(header, arrays | {"short_weights": scorer.short_weights})
 
     def load(self, stored: Archive, category_count: int) -> tuple[GramFeatures, LinearScorer]:
@@ -96,9 +99,9 @@ class Svm:
         else:
             scorer = BlendedScorer(*parts, stored["short_weights"], header.short_evidence)
         scorer.check_shape(len(keys), category_count)
-        if idf.shape != keys.shape or np.any(keys[:-1] >= keys[1:]):
+        if idf.shape != keys.shape or np.any(keys[:-1] >= keys[1:]) or not 0 <= header.edge_words < 2**20:
             raise ValueError("the features do not fit together")
-        return GramFeatures(GramReader(header.stop_words), keys), scorer
+        return GramFeatures(GramReader(header.stop_words, header.edge_words), keys), scorer
 
 
 SVM = Svm()

@@ -21,7 +21,7 @@ from lanmu.train.model import LinearScorer
 from lanmu.train.svm_scorer import BlendedScorer, UnitVectors
 
 TOLERANCE = 1.0  # A tighter one takes longer, and is no more accurate.
-COST = 1.0
+COST = 2.0
 # The naive Bayes vote's share of a score is VOTE_FEATURES / an average document's features, within
 # these limits.
 VOTE_FEATURES, VOTE_SHARES = 15, (0.03, 0.25)
@@ -29,7 +29,7 @@ VOTE_FEATURES, VOTE_SHARES = 15, (0.03, 0.25)
 SHORT_SHARE, MIN_SHORT_EVIDENCE = 0.25, 40
 SHORT_STRENGTH, SHORT_ALPHA = 0.4, 0.01
 HARD_SHARE, MIN_DOCUMENTS = 0.5, 1000  # of the documents that each category is set against
-MAX_FEATURES, MAX_WEIGHTS = 1_000_000, 30_000_000
+MAX_FEATURES, MAX_WEIGHTS = 500_000, 30_000_000
 # liblinear has one random generator for the whole process, so two fits at once would not be repeatable.
 _solver_lock = threading.Lock()
 
@@ -157,6 +157,7 @@ def _fit_category(is_member: np.ndarray, problem: _Problem) -> _Solution:
     class_weight = len(is_member) / problem.category_count / is_member.sum()  # as if all were one size
     solver = LinearSVC(
         C=COST,
+        loss="hinge",
         fit_intercept=False,
         class_weight={True: class_weight, False: 1},
         tol=TOLERANCE,
