@@ -11,10 +11,10 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import chdir
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from typing import Any
 
-from benchmarks.corpora import lay_out
+from benchmarks.corpora import lay_out, other_news, write_table
 from benchmarks.peers import SIZES
 from benchmarks.timing import Job, Timing, once, side_by_side
 from lanmu.base.settings import SHIPPED_STOP_LIST, sample_corpus
@@ -129,6 +129,32 @@ class Benchmark:
             errors = ", ".join(f"{model['calibration_error']:.3f}" for model in reported().values())
             yield [name, ours, peer, ratio(ours, peer), *accuracies, errors]
 
+    def other(self) -> Rows:
+        yield [
+            "Test documents",
+            "Count",
+            "svm",
+            "Its confidence",
+            "nb",
+            "Its confidence",
+            "Most accurate peer",
+        ]
+        corpus = self.corpus("fifth")
+        once(fresh_run(corpus, "--models", "nb,svm"))
+        once(Job([PEERS, "accurate", corpus, "accurate.pickle"]))
+        for title, rows in other_news(corpus, self.data).items():
+            write_table(Path("other"), "test", rows)
+            table, cells = Path("other", "test.txt"), []
+            scores = json.loads(once(lanmu("test", table, "--json")).output)
+            for name in ("svm", "nb"):
+                answers = once(
+                    lanmu("predict", table, "--text-column", "1", "--model", name, "--json")
+                ).output
+                confidence = mean(json.loads(line)["confidence"] or 0 for line in answers.splitlines())
+                cells += [f"{scores['models'][name]['accuracy']:.2%}", f"{confidence:.1%}"]
+            peer = json.loads(once(Job([PEERS, "score", "accurate.pickle", "other"])).output)
+            yield [title, f"{scores['test_documents']:,}", *cells, f"{peer:.2%}"]
+
     def compare(self) -> Rows:
         yield ["4 selectors × 6 sizes × 5 folds", "lanmu compare", "GridSearchCV", "Speed"]
         once(fresh_run(self.corpus("fifth")))
@@ -202,7 +228,7 @@ class Benchmark:
                 yield [name, model, *times, f"{timing.megabytes:,.0f} MB"]
 
 
-SECTIONS = ("tagging", "run", "svm", "compare", "predict", "commands", "python")
+SECTIONS = ("tagging", "run", "svm", "other", "compare", "predict", "commands", "python")
 
 
 def main() -> None:

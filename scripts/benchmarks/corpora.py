@@ -12,6 +12,15 @@ from lanmu.corpus.request import Request
 from lanmu.corpus.unpacking import Spool
 
 CLASSIC = ("C000008", "C000010", "C000013", "C000014", "C000020")
+# The categories of other outlets that Sogou has too
+FROM_SINA = {"体育": "C000014", "教育": "C000020", "财经": "C000008", "科技": "C000010"}
+FROM_THUC = {
+    "sports": "C000014",
+    "education": "C000020",
+    "finance": "C000008",
+    "stocks": "C000008",
+    "science": "C000010",
+}
 
 
 def documents_of(corpus: Path) -> list[Document]:
@@ -45,7 +54,7 @@ def _folders(
                 (folder / f"{copy}{int(file.stem):04}.txt").write_bytes(turned.encode("gb18030"))
 
 
-def _table(target: Path, part: str, rows: Iterable[tuple[str, str]]) -> None:
+def write_table(target: Path, part: str, rows: Iterable[tuple[str, str]]) -> None:
     target.mkdir(exist_ok=True)
     lines = (f"{' '.join(text.split())}\t{label}\n" for text, label in rows)
     (target / f"{part}.txt").write_text("".join(lines), "utf-8")
@@ -63,14 +72,40 @@ def lay_out(name: str, data: Path, scratch: Path) -> Path:
     if name == "tnews":
         for part in ("train", "test"):
             lines = next((data / name).glob(f"{part}_*.json")).read_text("utf-8").splitlines()
-            _table(partial, part, ((row["sentence"], row["label_desc"]) for row in map(json.loads, lines)))
+            write_table(
+                partial, part, ((row["sentence"], row["label_desc"]) for row in map(json.loads, lines))
+            )
     elif name == "sogou-xml":
         documents = documents_of(data / name)
         for part in ("train", "test"):
-            _table(partial, part, ((d.text, d.category) for d in documents if _fifth(d.number or 0) == part))
+            write_table(
+                partial, part, ((d.text, d.category) for d in documents if _fifth(d.number or 0) == part)
+            )
     elif name in ("classic", "nine"):
         _folders(partial, [folder for folder in sogou if name == "nine" or folder.name in CLASSIC], _nine)
     else:
         cars = [data / "sogou-cars" / "C000007"] if name == "fifth-cars" else []
         _folders(partial, sogou + cars, _fifth, copies=10 if name == "fifth-x10" else 1)
     return partial.rename(target)
+
+
+def _middle(text: str) -> str:
+    edge = int(0.15 * len(text)) if len(text) > 300 else 0
+    return text[edge : len(text) - edge]
+
+
+def other_news(fifth: Path, data: Path) -> dict[str, list[tuple[str, str]]]:
+    """Sets of (text, Sogou category) for a model that was trained on `fifth`."""
+    # Some Sogou files are padded with thousands of NULs, which are no part of their text.
+    own = [
+        (file.read_bytes().decode("gb18030", "replace").replace("\0", ""), file.parent.name)
+        for file in sorted(fifth.glob("test/*/*.txt"))
+        if file.name != "1170.txt" or file.parent.name != "C000023"  # It is damaged.
+    ]
+    sina, headlines = documents_of(data / "sina"), documents_of(data / "thuc-titles" / "test.txt")
+    return {
+        "Fifth's own": own,
+        "Their middles": [(_middle(text), category) for text, category in own],
+        "Sina articles": [(one.text, FROM_SINA[one.category]) for one in sina if one.category in FROM_SINA],
+        "Headlines": [(one.text, FROM_THUC[one.category]) for one in headlines if one.category in FROM_THUC],
+    }

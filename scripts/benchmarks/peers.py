@@ -2,6 +2,7 @@
 
     peers.py fastest|accurate CORPUS [MODEL]   train, print the accuracy, save the model
     peers.py predict MODEL FOLDER              classify a folder of files
+    peers.py score MODEL CORPUS                print the accurate peer's accuracy on the test part
     peers.py grid COUNTS                       search selectors and sizes over saved counts
 
 CORPUS holds train/ and test/ with GBK category folders, or train.txt and test.txt as text<TAB>label.
@@ -108,6 +109,8 @@ if __name__ == "__main__":
     job, *paths = sys.argv[1], *map(Path, sys.argv[2:])
     if job == "predict":
         predict(*paths)
+    elif job == "score":
+        print(pickle.loads(paths[0].read_bytes()).score(*read(paths[1], "test")))
     elif job == "grid":
         grid(*paths)
     else:

@@ -73,3 +73,11 @@ def test_svm_refuses_early_unless_it_is_told_of_more_memory(lanmu, machine, monk
 def test_a_containers_limit_counts(machine, own, files):
     machine(available=60, swap=8, own=own, files=files)
     assert memory.usable_bytes() == 1.5 * GIGABYTE
+
+
+def test_windows_without_performance_counters(monkeypatch):
+    def fail():
+        raise RuntimeError("PdhAddEnglishCounterW failed.")
+
+    monkeypatch.setattr("psutil.swap_memory", fail)
+    assert memory.usable_bytes() > 0

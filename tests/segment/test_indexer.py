@@ -30,7 +30,7 @@ def test_repeats_overlap_and_empty_documents_are_reported(lanmu):
     shown = lanmu("run", "c").out
     report = lanmu.json("run")
     counts = {kind: found["count"] for kind, found in report["problems"].items() if found["count"]}
-    assert counts == {"empty": 1, "repeated": 2, "labelled_two_ways": 2, "also_in_training": 1}
+    assert counts == {"empty": 1, "repeated": 2, "reprints": 1, "labelled_two_ways": 2, "also_in_training": 1}
     rows, nb = csv_rows("work/predictions.csv"), report["models"]["nb"]
     clean = [row["nb"] == row["category"] for row in rows if row["id"] != "test/it/50.txt"]
     assert nb["accuracy_without_overlap"] == sum(clean) / len(clean)

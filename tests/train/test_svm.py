@@ -1,7 +1,10 @@
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from invented import articles, body
+from lanmu import Classifier
 from support import HEALTH, write, write_folders
 
 
@@ -23,3 +26,38 @@ def test_svm_needs_no_dictionary(lanmu, command):
     write("books.tsv", "".join(f"{c}\t{text} Page {n}\n" for c, text in words.items() for n in range(9)))
     assert "100.00%" in lanmu(command, "books.tsv", "--models", "svm").out
     assert "svm" in lanmu(command, "--models", "svm", "--min-count", "9999", "--work", "sample").out
+
+
+@pytest.fixture(scope="module")
+def of_articles():
+    labels, _, texts = zip(*articles(40, on_subject=0.06, credit="（{c}值班编辑，{c}供稿）"), strict=True)
+    return Classifier("svm").fit(texts, labels)
+
+
+def test_svm_learns_the_subject_beside_the_credit(of_articles):
+    labels, _, texts = zip(*articles(40, start=100, on_subject=0.06), strict=True)
+    assert of_articles.score(texts, labels) > 0.95
+
+
+def test_one_model_of_articles_answers_headlines_and_explains_them(of_articles, tmp_path):
+    labels, _, headlines = zip(*articles(40, start=100, words=6, on_subject=0.5), strict=True)
+    assert of_articles.score(headlines, labels) > 0.9 and not of_articles.model_.scorer.bias.any()
+    of_articles.save(tmp_path / "svm.lanmu")
+    loaded = Classifier.load(tmp_path / "svm.lanmu")
+    assert np.array_equal(loaded.predict_proba(headlines), of_articles.predict_proba(headlines))
+    for words in (4, 30, 200):
+        text = body("b", "new", words=words)
+        explanation = loaded.explain(text)
+        assert explanation.scores[0] == pytest.approx(loaded.decision_function([text]).max())
+        assert np.sum([parts for _, *parts in explanation.words], axis=0) == pytest.approx(
+            explanation.scores, abs=1e-4
+        )
+
+
+@pytest.mark.parametrize("name", ["nb", "svm"])
+def test_confidence_on_short_texts_is_near_the_accuracy(name):
+    labels, _, texts = zip(*articles(100), strict=True)
+    model = Classifier(name).fit(texts, labels)
+    labels, _, headlines = zip(*articles(200, start=500, words=8), strict=True)
+    confidence = model.predict_proba(headlines).max(axis=1).mean()
+    assert confidence == pytest.approx(model.score(headlines, labels), abs=0.1)

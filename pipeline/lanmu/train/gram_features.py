@@ -12,7 +12,7 @@ from lanmu.tagger.batch import TaggedBatch
 from lanmu.tagger.prepared import load_kernels
 from lanmu.train.explain import Occurrences
 
-EDGE_WORDS = 12
+EDGE_WORDS, ARTICLE_WORDS = 12, 72
 BODY, OPENING, ENDING = ZONES = range(3)
 
 
@@ -65,7 +65,7 @@ class GramReader:
         words = np.flatnonzero((batch.keys != 0)[tokens])
         word_starts = np.searchsorted(words, starts)
         first, last = word_starts[:-1], word_starts[1:]
-        edge = self.edge_words * (last - first >= 3 * self.edge_words)  # A short text has no edges.
+        edge = self.edge_words * (last - first >= ARTICLE_WORDS)  # A short text has no edges.
         # These have a row for each document and a column for each stretch that is read, and go row by row.
         zones = [OPENING, ENDING, BODY, OPENING, ENDING]
         stretch_begins = np.column_stack([first, last - edge, first, first, last - edge]).ravel()

@@ -18,7 +18,7 @@ from lanmu.dictionary.counts import DocumentCounts
 from lanmu.segment.store import DocumentSet, ShardSlice
 from lanmu.tagger.batch import ARTICLE_LENGTH, EDGE_SHARE
 from lanmu.train.calibration import Calibration
-from lanmu.train.gram_features import GramCounts, GramFeatures, GramReader
+from lanmu.train.gram_features import ARTICLE_WORDS, GramCounts, GramFeatures, GramReader
 from lanmu.train.learner import (
     MAX_PIECES,
     Fitted,
@@ -99,7 +99,11 @@ class Svm:
         else:
             scorer = BlendedScorer(*parts, stored["short_weights"], header.short_evidence)
         scorer.check_shape(len(keys), category_count)
-        if idf.shape != keys.shape or np.any(keys[:-1] >= keys[1:]) or not 0 <= header.edge_words < 2**20:
+        if (
+            idf.shape != keys.shape
+            or np.any(keys[:-1] >= keys[1:])
+            or not 0 <= header.edge_words <= ARTICLE_WORDS
+        ):
             raise ValueError("the features do not fit together")
         return GramFeatures(GramReader(header.stop_words, header.edge_words), keys), scorer
 

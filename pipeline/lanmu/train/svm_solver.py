@@ -21,17 +21,26 @@ from lanmu.train.model import LinearScorer
 from lanmu.train.svm_scorer import BlendedScorer, UnitVectors
 
 TOLERANCE = 1.0  # A tighter one takes longer, and is no more accurate.
-COST = 2.0
-# The naive Bayes vote's share of a score is VOTE_FEATURES / an average document's features, within
-# these limits.
-VOTE_FEATURES, VOTE_SHARES = 15, (0.03, 0.25)
-# A text is short if it has less than this share of the median training document's features.
-SHORT_SHARE, MIN_SHORT_EVIDENCE = 0.25, 40
+ARTICLE_FEATURES = 250  # A corpus is of articles if its median document has this many: about 130 characters.
+SHORT_SHARE = 0.25  # A text is short if it has less than this share of that document's features.
 SHORT_STRENGTH, SHORT_ALPHA = 0.4, 0.01
 HARD_SHARE, MIN_DOCUMENTS = 0.5, 1000  # of the documents that each category is set against
 MAX_FEATURES, MAX_WEIGHTS = 500_000, 30_000_000
 # liblinear has one random generator for the whole process, so two fits at once would not be repeatable.
 _solver_lock = threading.Lock()
+
+
+@dataclass(frozen=True)
+class _Recipe:
+    loss: str
+    cost: float  # C
+    vote_share: float  # of the naive Bayes vote in a score
+    has_bias: bool
+
+
+# A bias that was fitted on articles would decide every headline. Among headlines alone, it helps.
+FOR_ARTICLES = _Recipe("hinge", cost=2, vote_share=0.03, has_bias=False)
+FOR_HEADLINES = _Recipe("squared_hinge", cost=1, vote_share=0.25, has_bias=True)
 
 
 @dataclass(frozen=True)
@@ -45,7 +54,7 @@ class _Problem:
     sums_of_squares: np.ndarray
     sample_weights: np.ndarray | None
     category_count: int
-    vote_share: float  # of the naive Bayes vote in any text's score
+    recipe: _Recipe
 
 
 @dataclass(frozen=True)
@@ -54,6 +63,7 @@ class _Solution:
 
     weights: np.ndarray
     short_weights: np.ndarray
+    bias: float
 
 
 def fit_svm(
@@ -71,11 +81,12 @@ def fit_svm(
     sources = np.concatenate([np.arange(len(counts)), articles])  # the document that each example is from
     vectors = UnitVectors(idf)(sparse.vstack([counts.matrix[:, columns], middles[articles][:, columns]]))
     sizes = np.diff(vectors.indptr[: len(counts) + 1])
+    recipe = FOR_ARTICLES if np.median(sizes) >= ARTICLE_FEATURES else FOR_HEADLINES
 
     weights = np.zeros((len(columns), category_count), np.float32)
     short_weights = np.zeros(weights.shape, np.float16)
     present, bias = np.unique(counts.labels), np.full(category_count, -np.inf)
-    bias[present] = 0  # A fitted bias would decide the texts that have little evidence.
+    bias[present] = 0
     if len(present) > 1:  # A fold of a tiny corpus may have one category only.
         entries = slice(sizes.sum())
         features, values = vectors.indices[entries], vectors.data[entries]
@@ -89,19 +100,20 @@ def fit_svm(
             if counts.weights is None
             else (counts.weights / counts.weights.mean())[sources],
             category_count=len(present),
-            vote_share=float(np.clip(VOTE_FEATURES / sizes.mean(), *VOTE_SHARES)),
+            recipe=recipe,
         )
         memberships = (counts.labels[sources] == label for label in present)
         # With two threads, one prepares the next category while the other solves.
         solutions = Workers(min(jobs, 2)).map(_fit_category, memberships, problem)
         for label, solution in zip(present, solutions, strict=True):
             weights[:, label], short_weights[:, label] = solution.weights, solution.short_weights
+            bias[label] = solution.bias
 
-    order, short_evidence = np.argsort(columns), SHORT_SHARE * float(np.median(sizes))
+    order = np.argsort(columns)
     parts = UnitVectors(idf[order]), weights[order], bias
-    if short_evidence < MIN_SHORT_EVIDENCE:  # It was trained on short texts, and knows them.
+    if recipe is FOR_HEADLINES:  # It has learned from short texts, and needs no help with them.
         return columns[order], LinearScorer(*parts)
-    return columns[order], BlendedScorer(*parts, short_weights[order], short_evidence)
+    return columns[order], BlendedScorer(*parts, short_weights[order], SHORT_SHARE * float(np.median(sizes)))
 
 
 def _commonest_features(frequencies: np.ndarray, room: int) -> np.ndarray:
@@ -140,7 +152,7 @@ def _fit_category(is_member: np.ndarray, problem: _Problem) -> _Solution:
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.svm import LinearSVC
 
-    vectors, document_count = problem.vectors, problem.document_count
+    vectors, document_count, recipe = problem.vectors, problem.document_count, problem.recipe
     own = vectors[np.flatnonzero(is_member[:document_count])]
     inside, own_sums = np.bincount(own.indices, minlength=own.shape[1]), own.sum(axis=0)
     ratios = log_count_ratios(inside, problem.document_frequencies - inside)
@@ -156,9 +168,9 @@ def _fit_category(is_member: np.ndarray, problem: _Problem) -> _Solution:
 
     class_weight = len(is_member) / problem.category_count / is_member.sum()  # as if all were one size
     solver = LinearSVC(
-        C=COST,
-        loss="hinge",
-        fit_intercept=False,
+        C=recipe.cost,
+        loss=recipe.loss,
+        fit_intercept=recipe.has_bias,
         class_weight={True: class_weight, False: 1},
         tol=TOLERANCE,
         dual=True,
@@ -169,8 +181,9 @@ def _fit_category(is_member: np.ndarray, problem: _Problem) -> _Solution:
         warnings.simplefilter("ignore", ConvergenceWarning)
         solver.fit(with_values(hard, values), is_member[rows], sample_weights)
     # A little of naive Bayes itself steadies the answers.
-    steadying = problem.vote_share / max(votes[:document_count].std(), 0.1)
+    steadying = recipe.vote_share / max(votes[:document_count].std(), 0.1)
     return _Solution(
         weights=solver.coef_[0] * scale / length + steadying * ratios,
         short_weights=_short_weights(own_sums, problem.sums - own_sums),
+        bias=float(np.ravel(solver.intercept_)[0]),
     )
