@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lanmu.base.decoding import decode
 from lanmu.base.settings import Settings
-from lanmu.corpus.readers import READERS, CorpusFiles, read_corpus
+from lanmu.corpus.readers import CorpusFiles, read_corpus, readers
 from lanmu.corpus.request import Request
 from lanmu.corpus.unpacking import Spool
 
@@ -13,7 +13,7 @@ from lanmu.corpus.unpacking import Spool
 def documents_in(path, **options):
     settings = Settings(str(Path(path).resolve()), **options)
     with closing(Spool(None)) as spool:
-        yield from read_corpus(CorpusFiles.find(settings), Request(READERS, settings, spool)).documents
+        yield from read_corpus(CorpusFiles.find(settings), Request(readers(), settings, spool)).documents
 
 
 def read(path, **options):

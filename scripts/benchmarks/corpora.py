@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lanmu.base.settings import Settings
 from lanmu.corpus.document import Document
-from lanmu.corpus.readers import READERS, CorpusFiles, read_corpus
+from lanmu.corpus.readers import CorpusFiles, read_corpus, readers
 from lanmu.corpus.request import Request
 from lanmu.corpus.unpacking import Spool
 
@@ -25,7 +25,7 @@ FROM_THUC = {
 
 def documents_of(corpus: Path) -> list[Document]:
     settings = Settings(str(corpus))
-    return list(read_corpus(CorpusFiles.find(settings), Request(READERS, settings, Spool(None))).documents)
+    return list(read_corpus(CorpusFiles.find(settings), Request(readers(), settings, Spool(None))).documents)
 
 
 def _fifth(number: int) -> str:

@@ -101,7 +101,7 @@ def predict(
     from lanmu.cli.inputs import STANDARD_INPUT, batches_of, existing_paths, is_typed
     from lanmu.cli.output import check_is_new
     from lanmu.corpus.document import Content
-    from lanmu.corpus.readers import READERS
+    from lanmu.corpus.readers import readers
     from lanmu.corpus.request import Request
     from lanmu.corpus.unpacking import Spool
     from lanmu.report.wording import reading_lines
@@ -114,7 +114,7 @@ def predict(
     threshold = parse_value("--min-confidence", min_confidence, SHARE) or 0.0
     with opened_model(model, running) as (chosen, workers, scratch), closing(Spool(scratch)) as spool:
         columns, top = chosen.about.text_columns, min(top, len(chosen.categories))
-        request = Request(READERS, reading, spool, is_new_text=True, trained_columns=columns, by_line=lines)
+        request = Request(readers(), reading, spool, is_new_text=True, trained_columns=columns, by_line=lines)
         batches = batches_of(_contents(sources, request), Content.size, sources)
         workers = Workers(1) if is_typed(sources) else workers
         predictions = workers.map(predict_batch, batches, chosen, reading.encoding, top, threshold)

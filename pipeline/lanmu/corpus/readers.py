@@ -39,7 +39,11 @@ FORMS = [
     "delimited",
     "plain_text",
 ]
-READERS: list[Reader] = [resolve_name(f"lanmu.corpus.forms.{form}") for form in FORMS]
+
+
+def readers() -> list[Reader]:
+    """They are imported only now, because a run after a stop-list edit reads no corpus."""
+    return [resolve_name(f"lanmu.corpus.forms.{form}") for form in FORMS]
 
 
 @dataclass(frozen=True)
@@ -92,7 +96,7 @@ def read_new_text(path: Path, request: Request) -> Iterator[Document]:
     entry, shown = list_path(path), readable(str(path))
     if isinstance(entry, Folder):
         request = replace(request, prefix="" if shown == "." else f"{shown}/")
-    elif request.by_line or request.reader_for(entry) is READERS[-1]:
+    elif request.by_line or request.reader_for(entry) is request.readers[-1]:
         request = replace(request, prefix=shown.removesuffix(entry.name))
     note_passed_over(entry, request)
     return request.read(entry).documents

@@ -13,7 +13,7 @@ from lanmu.base.messages import OnProgress, Progress
 from lanmu.base.settings import SEGMENT_OPTIONS, Settings
 from lanmu.base.workers import Workers
 from lanmu.corpus.document import Content, in_batches
-from lanmu.corpus.readers import READERS, CorpusFiles, read_corpus
+from lanmu.corpus.readers import CorpusFiles, read_corpus, readers
 from lanmu.corpus.request import Request
 from lanmu.corpus.unpacking import Spool
 from lanmu.segment.index import IndexHeader, SegmentedCorpus
@@ -53,7 +53,7 @@ def segment_corpus(
     shard_folder.mkdir(parents=True, exist_ok=True)
     shards = stored_shards(shard_folder) if cache.reuses else []
     with closing(Spool(cache.folder)) as spool:
-        request = Request(READERS, settings, spool)
+        request = Request(readers(), settings, spool)
         indexer = CorpusIndexer(settings, read_corpus(files, request), request.log)
         known_keys = {key for shard in shards for key in shard.facts.content_keys.tolist()}
         batches = in_batches(indexer.new_contents(known_keys), Content.size)

@@ -3,6 +3,7 @@
 import copy
 from dataclasses import dataclass, fields, replace
 from enum import IntEnum
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -82,6 +83,11 @@ class TaggedBatch:
     def __len__(self) -> int:
         return len(self.count_starts) - 1
 
+    @cached_property
+    def derived(self) -> dict[object, np.ndarray]:
+        """A place for arrays that others work out from the terms. The batch's excerpts share it."""
+        return {}
+
     @property
     def terms(self) -> Strings:
         return Strings(self.letters, self.letter_starts)
@@ -105,6 +111,7 @@ class TaggedBatch:
         lasts[rows] += ends
         positions, starts = spans(firsts, lasts)
         cut = copy.copy(self)
+        cut.derived = self.derived
         cut.tokens, cut.token_starts = self.tokens[positions], starts
         cut.lengths = self.lengths * np.diff(starts) // np.maximum(np.diff(self.token_starts), 1)
         # A sparse matrix may list a cell several times, and adds them up, so the tokens need no counting.

@@ -28,7 +28,9 @@ class WordFeatures:
 
     def _word_of_term(self, batch: TaggedBatch) -> np.ndarray:
         """Each term's index among the words, or -1. A word counts only where its tag passes the filter."""
-        terms = np.flatnonzero(kept_terms(batch, self.pos))
-        columns = np.full(len(batch.keys), -1)
-        columns[terms] = find_keys(self.keys, batch.keys[terms])
-        return columns
+        if self not in batch.derived:
+            terms = np.flatnonzero(kept_terms(batch, self.pos))
+            columns = np.full(len(batch.keys), -1)
+            columns[terms] = find_keys(self.keys, batch.keys[terms])
+            batch.derived[self] = columns
+        return batch.derived[self]

@@ -10,7 +10,7 @@ from lanmu.base.messages import Note
 from lanmu.base.paths import short_path
 from lanmu.base.settings import TEST_OPTIONS, Changes, Settings
 from lanmu.base.workers import Workers
-from lanmu.corpus.readers import READERS, CorpusFiles, read_corpus
+from lanmu.corpus.readers import CorpusFiles, read_corpus, readers
 from lanmu.corpus.request import Request
 from lanmu.corpus.unpacking import Spool
 from lanmu.evaluate.other_news import OtherNewsReport, score_other_news
@@ -68,7 +68,7 @@ def score_candidates(
     on_event: OnEvent,
 ) -> OtherNewsReport:
     with closing(Spool(candidates.scratch)) as spool:
-        request = Request(READERS, settings, spool)
+        request = Request(readers(), settings, spool)
         source = read_corpus(CorpusFiles.find(settings, candidates.own_paths), request)
         return score_other_news(
             candidates.models, source, request, renames, candidates.training, workers, on_event
