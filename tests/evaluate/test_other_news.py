@@ -36,6 +36,7 @@ def test_a_model_file_needs_no_work_folder(lanmu, split):
     shutil.move("work/models/svm.lanmu", "saved.lanmu")
     shutil.rmtree("work")
     svm = lanmu.json("test", "other", "--model", "saved.lanmu")["models"]["svm"]
+    assert "not at hand" in lanmu("test", "other", "--model", "saved.lanmu").out
     assert svm == split["models"]["svm"] | {"accuracy_without_overlap": None} and not Path("work").exists()
 
 

@@ -1,7 +1,14 @@
 import re
 from pathlib import Path
 
+import pytest
+
 from invented import articles, body, reprint
+from lanmu import tag
+from lanmu.base.workers import Workers
+from lanmu.evaluate.passages import recurring_passages
+from lanmu.segment.store import DocumentSet
+from lanmu.tagger.documents import Preparation, tag_documents
 from support import LIST, write, write_folders
 
 
@@ -42,3 +49,25 @@ def test_a_stop_list_edit_does_not_search_again(lanmu, monkeypatch):
 def test_articles_with_no_passage_at_all(lanmu):
     documents = [(c, n, "。".join(body(c, n).replace("。", ""))) for c, n, _ in articles(6)]
     assert lanmu.json("run", write_folders("c", documents), "--pos", "all")["boilerplate"] == []
+
+
+@pytest.mark.parametrize("form", ["{} ", "{}/n "])
+def test_text_that_is_segmented_or_tagged_already(lanmu, form):
+    documents = [
+        (c, n, "".join(form.format(word) for word, _ in tag(text)))
+        for c, n, text in articles(15, credit="（{c}值班编辑）")
+    ]
+    found = lanmu.json("run", write_folders("c", documents), "--pos", "all")["boilerplate"]
+    assert sorted(one["text"].replace(" ", "") for one in found) == sorted(
+        ["甲组值班编辑", "乙部值班编辑", "丙室值班编辑"]
+    )
+
+
+def test_a_passage_of_every_article_does_not_give_the_largest_category_away(lanmu):
+    documents = [(c, n, text) for c, n, text in articles(50, credit="（本报记者报道）") if c == "a" or n < 4]
+    assert lanmu.json("run", write_folders("c", documents))["boilerplate"] == []
+
+
+def test_articles_of_nothing_but_full_stops():
+    batch = tag_documents(["。" * (100 + n) for n in range(10)], Preparation())
+    assert recurring_passages(DocumentSet.in_memory([batch]), ["a"], Workers(1)) == []

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lanmu.base.strings import key_powers, spans, to_codes
+from lanmu.base.strings import key_powers, running_total, spans, to_codes
 from lanmu.base.workers import Workers
 from lanmu.corpus.split import shuffled
 from lanmu.evaluate.results import Passage
@@ -16,6 +16,8 @@ from lanmu.segment.store import DocumentSet, ShardSlice
 from lanmu.tagger.batch import MIN_SKETCHED_LENGTH, TaggedBatch
 
 MIN_ARTICLES, MIN_PURITY = 8, 0.8  # It is in this many different articles, with this share in one category.
+MIN_LIFT = 4  # It is this many times as common in that category as outside it.
+SEGMENTED_SHARE = 0.3  # With this share of spaces among its tokens, a text has one after every word.
 MIN_TOKENS, MIN_CHARACTERS = 2, 4
 OPENING_TOKENS, ENDING_TOKENS = 40, 100
 MAX_ARTICLES, MAX_PASSAGES = 20_000, 30
@@ -42,15 +44,23 @@ def recurring_passages(documents: DocumentSet, categories: list[str], workers: W
         *(np.concatenate(column) for column in zip(*(vars(part).values() for part in parts), strict=True))
     )
 
+    sizes = np.bincount(articles.labels)
     found: list[tuple[np.ndarray, int]] = []  # each passage's uses, and its category
     for own in _recurring(uses):
-        by_category = np.bincount(articles.labels[uses.articles[own]])
-        is_telling = by_category.max() >= MIN_PURITY * len(own)
-        if is_telling and not any(_go_together(uses, own, other) for other, _ in found):
-            found.append((own, int(by_category.argmax())))
+        label = _category_given_away(articles.labels[uses.articles[own]], sizes)
+        if label is not None and not any(_go_together(uses, own, other) for other, _ in found):
+            found.append((own, label))
         if len(found) == MAX_PASSAGES:
             break
     return [Passage(_text(articles, uses, own[0]), len(own), categories[label]) for own, label in found]
+
+
+def _category_given_away(labels: np.ndarray, sizes: np.ndarray) -> int | None:
+    """`labels` are of the articles that have a passage. A category may have most of them only by its size."""
+    label = int(np.bincount(labels).argmax())
+    inside, outside = (labels == label).sum(), (labels != label).sum()
+    rate_inside, rate_outside = inside / sizes[label], outside / max(sizes.sum() - sizes[label], 1)
+    return label if inside >= MIN_PURITY * len(labels) and rate_inside >= MIN_LIFT * rate_outside else None
 
 
 def _different_articles(documents: DocumentSet) -> DocumentSet:
@@ -68,7 +78,7 @@ def _find_uses(part: ShardSlice) -> _Uses:
     is_long = lasts - firsts > OPENING_TOKENS + ENDING_TOKENS
     window_begins = np.column_stack([firsts, np.where(is_long, lasts - ENDING_TOKENS, lasts)]).ravel()
     window_ends = np.column_stack([np.where(is_long, firsts + OPENING_TOKENS, lasts), lasts]).ravel()
-    positions, window_starts = spans(window_begins, window_ends)
+    positions, window_starts = _without_word_spaces(batch, *spans(window_begins, window_ends))
     terms = batch.tokens[positions].astype(np.intp)
 
     is_inside = ~_are_breaks(batch, terms)
@@ -89,6 +99,17 @@ def _find_uses(part: ShardSlice) -> _Uses:
     begins, ends = begins[kept], ends[kept]
     windows = np.searchsorted(window_starts, begins, "right") - 1
     return _Uses(keys[kept], part.positions[windows // 2], positions[begins], positions[ends - 1] + 1)
+
+
+def _without_word_spaces(
+    batch: TaggedBatch, positions: np.ndarray, starts: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The same windows, without the spaces of any Chinese text that was segmented or tagged already."""
+    last_letters = batch.letters[batch.letter_starts[1:] - 1][batch.tokens[positions]]
+    is_word_space = np.r_[False, (last_letters[1:] == ord(" ")) & (last_letters[:-1] >= 128)]
+    sizes, spaces = np.diff(starts), np.diff(running_total(is_word_space)[starts])
+    is_kept = ~(is_word_space & np.repeat(spaces > SEGMENTED_SHARE * sizes, sizes))
+    return positions[is_kept], running_total(is_kept)[starts]
 
 
 def _are_breaks(batch: TaggedBatch, terms: np.ndarray) -> np.ndarray:

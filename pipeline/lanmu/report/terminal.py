@@ -46,6 +46,10 @@ def other_news_text(report: OtherNewsReport) -> str:
     problems = dict(report.problems)
     overlap = problems.pop("also_in_training", Problem(0, [])).count
     notes = score_caveats(report.models, overlap, report.test_documents) + problem_lines(problems)
+    if "also_in_training" not in report.problems:
+        notes.append(
+            "The training documents are not at hand, so any copies of them here count like the rest."
+        )
     if unknown := report.unknown_categories:
         names = list_names((f"{category_name(name)} {count:,}" for name, count in unknown.items()), 20)
         notes.append(
@@ -66,7 +70,7 @@ def _passages_text(passages: list[Passage]) -> str:
     if not passages:
         return ""
     lines = [
-        safe(f"  {one.documents:,} in {category_name(one.category)}: {shortened(one.text, 60)}")
+        safe(f"  {one.documents:,} articles, mostly {category_name(one.category)}: {shortened(one.text, 60)}")
         for one in passages
     ]
     return "\n".join(["Passages that recur in training articles and give their category away:", *lines])

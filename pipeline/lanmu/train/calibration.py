@@ -80,6 +80,8 @@ def _fit_short_texts(pieces: HeldBack, least_evidence: float) -> tuple[tuple[flo
     pieces = pieces[pieces.evidence < least_evidence]
     bins = (np.log(least_evidence / pieces.evidence) / np.log(BIN_RATIO)).astype(int)
     binned = [pieces[bins == number] for number in np.flatnonzero(np.bincount(bins) >= MIN_BIN_SIZE)]
+    if not binned and len(pieces):  # A tiny corpus has too few pieces to divide.
+        binned = [pieces]
     return tuple(sorted((float(np.median(own.evidence)), _fit(own, np.ones(len(own)))[1]) for own in binned))
 
 
