@@ -110,3 +110,22 @@ def test_a_model_holds_on_traditional_chinese_and_on_web_pages(sogou):
     pages = [page(text, layouts[n % len(layouts)], n) for n, text in enumerate(texts[tested])]
     assert model.score(converted, labels[tested]) == pytest.approx(usual, abs=0.005)
     assert model.score(pages, labels[tested]) == pytest.approx(usual, abs=0.01)
+
+
+def test_svm_holds_on_middles_and_on_single_sentences(sogou):
+    """These are the files for tuning.
+
+    Without its middles and short-text weights, svm gets 82% and 67% here.
+    """
+    train, held = [], []
+    for file in sorted(sogou.glob("C*/*.txt")):
+        if int(file.stem) > 140 and int(file.stem) % 5:
+            text = file.read_bytes().decode("gb18030", "replace").replace("\0", "")
+            (held if int(file.stem) % 5 == 4 else train).append((text, file.parent.name))
+    model = Classifier("svm").fit(*zip(*train, strict=True))
+    texts, labels = zip(*held, strict=True)
+    middles = [
+        text[int(0.15 * len(text)) : int(0.85 * len(text))] if len(text) > 300 else text for text in texts
+    ]
+    assert model.score(middles, labels) > 0.88
+    assert model.score([text[60:85] for text in texts], labels) > 0.71

@@ -12,6 +12,7 @@ from lanmu import Classifier
 from support import (
     HEALTH,
     ROOT,
+    SPORTS,
     capped,
     dictionary,
     sample_documents,
@@ -112,3 +113,9 @@ def test_a_model_file_that_unpacks_a_thousandfold(lanmu):
             new.writestr(name, saved(np.zeros(10**7)) if name == "weights.npy" else old.read(name))
     result = capped("predict", "--model", "bomb.lanmu", write("a.txt", HEALTH))
     assert result.status == 1 and "over 50 times its size" in result.err
+
+
+def test_a_format_1_svm_reads_an_articles_edges_as_it_did():
+    model = Classifier.load(ROOT / "tests" / "data" / "svm-of-articles-format-1.lanmu")
+    score_in_its_release = 0.5958182952038191
+    assert model.explain(HEALTH * 3 + SPORTS * 20).scores[0] == pytest.approx(score_in_its_release, abs=1e-5)
