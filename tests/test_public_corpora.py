@@ -93,7 +93,7 @@ def test_sogous_mini_archive_gives_the_dictionary_of_its_folder(lanmu, public_da
     with tarfile.open(archive) as packed:
         packed.extractall("unpacked", filter="data")
     lanmu("run", "unpacked", "--work", "plain")
-    assert lanmu.json("run", archive)["test_documents"] == 21 and outcome() == outcome("plain")
+    assert lanmu.json("run", archive)["test_documents"] == 22 and outcome() == outcome("plain")
 
 
 def test_a_model_holds_on_traditional_chinese_and_on_web_pages(sogou):

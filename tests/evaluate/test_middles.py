@@ -39,9 +39,10 @@ def test_a_middle_scores_as_the_cut_text_does(name):
     batch, rows = tag_documents([texts[0], "短文", texts[9]], Preparation()), np.array([0, 2])
     cut = []
     for row in rows:
-        tokens = [f"{word}/{tag}" for word, tag in batch.pairs()[row]]
-        edge = int(0.15 * len(tokens))
-        cut.append(" ".join(tokens[edge:-edge]))
+        pairs, length = batch.pairs()[row], batch.lengths[row]
+        offsets, edge = np.cumsum([0, *(len(word) for word, _ in pairs[:-1])]), int(0.15 * length)
+        kept = [pair for pair, offset in zip(pairs, offsets, strict=True) if edge <= offset < length - edge]
+        cut.append(" ".join(f"{word}/{tag}" for word, tag in kept))
     expected = model.score(tag_documents(cut, Preparation())).values
     assert model.score(batch.middles(np.arange(3)), rows).values == pytest.approx(
         expected, rel=1e-4, abs=1e-5

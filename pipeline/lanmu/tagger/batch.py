@@ -102,18 +102,22 @@ class TaggedBatch:
         return self.tokens[positions].astype(np.intp), starts
 
     def excerpts(self, rows: np.ndarray, begins: np.ndarray, ends: np.ndarray) -> "TaggedBatch":
-        """A batch for a model to read, in which these documents have only the tokens from `begins` to `ends`.
+        """A batch for a model to read, in which these documents run from `begins` to `ends`.
 
-        The other documents are empty.
+        Those count characters without white space, so layout changes nothing. Other documents are empty.
         """
+        tokens, own_starts = self.tokens_of(rows)
+        characters = running_total((np.diff(self.letter_starts) * (self.keys != 0))[tokens])
         firsts, lasts = self.token_starts[:-1].copy(), self.token_starts[:-1].copy()
-        firsts[rows] += begins
-        lasts[rows] += ends
+        for bounds, offsets in ((firsts, begins), (lasts, ends)):
+            places = np.searchsorted(characters, characters[own_starts[:-1]] + offsets)
+            bounds[rows] += np.maximum(places - own_starts[:-1], 0)
         positions, starts = spans(firsts, lasts)
         cut = copy.copy(self)
         cut.derived = self.derived
         cut.tokens, cut.token_starts = self.tokens[positions], starts
-        cut.lengths = self.lengths * np.diff(starts) // np.maximum(np.diff(self.token_starts), 1)
+        cut.lengths = np.zeros_like(self.lengths)
+        cut.lengths[rows] = ends - begins
         # A sparse matrix may list a cell several times, and adds them up, so the tokens need no counting.
         cut.count_terms, cut.count_values, cut.count_starts = (
             cut.tokens,
@@ -125,7 +129,7 @@ class TaggedBatch:
     def middles(self, rows: np.ndarray) -> "TaggedBatch":
         """Excerpts of those of these documents that are articles, without their openings and endings."""
         rows = rows[self.lengths[rows] > ARTICLE_LENGTH]
-        sizes = np.diff(self.token_starts)[rows]
+        sizes = self.lengths[rows]
         edges = (EDGE_SHARE * sizes).astype(np.int64)
         return self.excerpts(rows, edges, sizes - edges)
 

@@ -37,7 +37,7 @@ BYTES_PER_ENTRY, BASE_BYTES = 75, 4e8
 MAX_ENTRIES = 2**31  # Beyond this, the solver's indices overflow.
 # A trial SVM costs as much as the real one, so on a large corpus it trains on a part.
 TRIAL_SHARE, MIN_TRIAL_ENTRIES, MIN_TRIAL_DOCUMENTS = 1 / 8, 300_000, 100
-PIECE_TOKENS = (6, 16, 50)
+PIECE_LENGTHS = (10, 26, 80)  # in characters
 
 
 @dataclass(frozen=True)
@@ -134,8 +134,8 @@ def _count_pieces(documents: DocumentSet, features: GramFeatures) -> Matrix:
     for part in slices:
         batch = part.open()
         # The text chooses its piece's size, so that its copies, which share a row, agree.
-        sizes = np.take(PIECE_TOKENS, batch.lengths[part.rows], mode="wrap")
-        ends = np.minimum(sizes, np.diff(batch.token_starts)[part.rows])
+        sizes = np.take(PIECE_LENGTHS, batch.lengths[part.rows], mode="wrap")
+        ends = np.minimum(sizes, batch.lengths[part.rows])
         blocks.append(features.extract(batch.excerpts(part.rows, np.zeros_like(ends), ends), part.rows))
     return _in_order(blocks, slices)
 
