@@ -33,7 +33,8 @@ if [ ! -d "$WINEPREFIX" ]; then
 fi
 
 if [ $# -eq 0 ]; then
-  set -- -q -m "system and not slow"
+  # Files and processes are slow under Wine, and these three tests would take two minutes.
+  set -- -q -m "system and not slow" -k "not (killed_at_random or KeyboardInterrupt or truncated_cache)"
 fi
 # Windows Python needs pipes as its standard streams.
 wine "$python/python.exe" -m pytest -n 0 -p no:cacheprovider "$@" </dev/null 2>&1 | cat
