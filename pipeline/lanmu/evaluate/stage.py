@@ -8,7 +8,7 @@ from lanmu.base.workers import Workers
 from lanmu.evaluate.results import ModelScores
 from lanmu.evaluate.scores import Answers, score_answers
 from lanmu.segment.index import SegmentedCorpus
-from lanmu.segment.store import DocumentSet, ShardSlice
+from lanmu.segment.store import DocumentSet, ShardSlice, document_order
 from lanmu.tagger.batch import ARTICLE_LENGTH, TaggedBatch
 from lanmu.train.model import Model, Scores
 
@@ -34,7 +34,7 @@ def evaluate_models(corpus: SegmentedCorpus, models: list[Model], workers: Worke
 def answer_documents(documents: DocumentSet, models: list[Model], workers: Workers) -> dict[str, Answers]:
     slices = list(documents.slices())
     by_slice = list(workers.map(_answer_slice, slices, models))
-    order = np.argsort(np.concatenate([part.positions for part in slices]))
+    order = document_order(slices)
     return {model.name: Answers.join([part[model.name] for part in by_slice])[order] for model in models}
 
 

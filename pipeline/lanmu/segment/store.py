@@ -80,6 +80,11 @@ class DocumentSet:
             yield ShardSlice(self.shards[own.shard_numbers[0]], own.rows, positions, own.labels, own.weights)
 
 
+def document_order(slices: list[ShardSlice]) -> np.ndarray:
+    """The index that puts the slices' results, end to end, back in the order of their `DocumentSet`."""
+    return np.argsort(np.concatenate([part.positions for part in slices]))
+
+
 def content_key(body: str | bytes) -> int:
     if isinstance(body, str):
         return xxhash.xxh3_64_intdigest(body.encode("utf-16-le", "surrogatepass"), seed=1)

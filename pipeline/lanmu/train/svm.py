@@ -15,7 +15,7 @@ from lanmu.base.errors import LanmuError
 from lanmu.base.matrices import Matrix, SparseRows, find_keys, renumber_columns, unique_keys
 from lanmu.base.workers import Workers
 from lanmu.dictionary.counts import DocumentCounts
-from lanmu.segment.store import DocumentSet, ShardSlice
+from lanmu.segment.store import DocumentSet, ShardSlice, document_order
 from lanmu.tagger.batch import ARTICLE_LENGTH, EDGE_SHARE
 from lanmu.train.calibration import Calibration
 from lanmu.train.gram_features import ARTICLE_WORDS, GramCounts, GramFeatures, GramReader
@@ -59,6 +59,10 @@ class _Examples:
     def fit(self, rows: np.ndarray, data: TrainingData) -> tuple[np.ndarray, LinearScorer]:
         return fit_svm(self.counts[rows], self.middles[rows], len(data.categories), data.workers.jobs)
 
+    def trial(self, rows: np.ndarray, columns: np.ndarray, scorer: LinearScorer) -> Trial:
+        held = self.counts[rows]
+        return Trial(scorer.score(held.matrix[:, columns]), held.labels, len(columns))
+
 
 class Svm:
     uses_dictionary = False
@@ -74,8 +78,7 @@ class Svm:
         examples = _count_examples(data)
         for fold in folds:
             columns, scorer = examples.fit(fold.kept, data)
-            held = examples.counts[fold.held]
-            yield Trial(scorer.score(held.matrix[:, columns]), held.labels, len(columns))
+            yield examples.trial(fold.held, columns, scorer)
 
     def save(self, features: GramFeatures, scorer: LinearScorer) -> SavedParts:
         assert isinstance(scorer.vectors, UnitVectors)
@@ -118,8 +121,7 @@ def _calibrate(examples: _Examples, data: TrainingData) -> Calibration:
         if not counts.matrix[fold.kept].nnz:
             continue
         columns, scorer = examples.fit(fold.kept, data)
-        held = counts[fold.held]
-        trials.append(Trial(scorer.score(held.matrix[:, columns]), held.labels, len(columns)))
+        trials.append(examples.trial(fold.held, columns, scorer))
         features = GramFeatures(examples.features.reader, examples.features.keys[columns])
         documents = data.shuffled_documents[fold.held[:MAX_PIECES]]
         short_trials.append(
@@ -166,7 +168,7 @@ def _count_examples(data: TrainingData) -> _Examples:
 
 def _in_order(blocks: list[Matrix], slices: list[ShardSlice]) -> Matrix:
     """One matrix from a block for each slice, with its rows in the documents' order."""
-    return sparse.vstack(blocks)[np.argsort(np.concatenate([part.positions for part in slices]))]
+    return sparse.vstack(blocks)[document_order(slices)]
 
 
 def _count_slice(part: ShardSlice, reader: GramReader) -> tuple[GramCounts, GramCounts]:
