@@ -32,9 +32,11 @@ from lanmu.train.explain import Explanation, explain
 from lanmu.train.learner import TrainingData
 from lanmu.train.model import Model, Scores
 from lanmu.train.models import MODELS
+from lanmu.train.precision import PLACES
+from lanmu.train.predict import choose_cutoff
 from lanmu.train.stage import train_model
 from lanmu.train.storage import load_model, to_bytes
-from lanmu.workspace.options import FilePath, one_of, parse_options, parse_value
+from lanmu.workspace.options import PRECISION, FilePath, one_of, parse_options, parse_value
 
 
 class Classifier(ClassifierMixin, BaseEstimator):
@@ -151,10 +153,18 @@ class Classifier(ClassifierMixin, BaseEstimator):
         values = self._scores(X).values
         return values[:, 1] - values[:, 0] if len(self.classes_) == 2 else values
 
-    def predict_or_none(self, X: Iterable[str], min_confidence: float = 0.0) -> list[Any]:
-        """Like `predict`, but None for a text with no known word or with less than this confidence."""
+    def predict_or_none(
+        self, X: Iterable[str], min_confidence: float = 0.0, *, precision: float | None = None
+    ) -> list[Any]:
+        """Like `predict`, but None for a text with no known word or with less than this confidence.
+
+        `precision` chooses the confidence, so that the answers that are given are right that often.
+        """
+        cutoff = choose_cutoff(self._fitted(), min_confidence, parse_value("precision", precision, PRECISION))
         scores = self._scores(X)
-        are_sure = (scores.evidence > 0) & (self.model_.probabilities(scores).max(axis=1) >= min_confidence)
+        are_sure = (scores.evidence > 0) & (
+            self.model_.probabilities(scores).max(axis=1).round(PLACES) >= cutoff.confidence
+        )
         winners = self.classes_[scores.values.argmax(axis=1)].tolist()
         return [winner if is_sure else None for winner, is_sure in zip(winners, are_sure, strict=True)]
 

@@ -4,6 +4,7 @@
     peers.py predict MODEL FOLDER              classify a folder of files
     peers.py score MODEL CORPUS                print the accurate peer's accuracy on the test part
     peers.py grid COUNTS                       search selectors and sizes over saved counts
+    peers.py cleanlab FOLDER                   rank the labels of category folders, the most doubtful first
 
 CORPUS holds train/ and test/ with GBK category folders, or train.txt and test.txt as text<TAB>label.
 """
@@ -56,14 +57,35 @@ def fastest(corpus: Path) -> tuple[dict[str, float], Any]:
     return scores, make_pipeline(counter, plain)
 
 
-def accurate(corpus: Path) -> tuple[dict[str, float], Any]:
+def character_svm() -> tuple[Any, Any]:
     from sklearn.feature_extraction.text import TfidfVectorizer
-    from sklearn.pipeline import make_pipeline
     from sklearn.svm import LinearSVC
 
+    return TfidfVectorizer(analyzer="char", ngram_range=(1, 2), sublinear_tf=True, min_df=2), LinearSVC(
+        random_state=0
+    )
+
+
+def cleanlab(folder: Path) -> None:
+    """The texts are vectorised once for all folds, and a softmax stands in for a slower calibration."""
+    import numpy as np
+    from cleanlab.rank import get_label_quality_scores
+    from scipy.special import softmax
+    from sklearn.model_selection import cross_val_predict
+
+    files, (vectorizer, solver) = sorted(folder.glob("*/*.txt")), character_svm()
+    labels = np.unique([file.parent.name for file in files], return_inverse=True)[1]
+    vectors = vectorizer.fit_transform(map(text_of, files))
+    scores = cross_val_predict(solver, vectors, labels, cv=5, method="decision_function", n_jobs=-1)
+    quality = get_label_quality_scores(labels, softmax(3 * scores, axis=1))
+    print(json.dumps([files[index].relative_to(folder).as_posix() for index in np.argsort(quality)]))
+
+
+def accurate(corpus: Path) -> tuple[dict[str, float], Any]:
+    from sklearn.pipeline import make_pipeline
+
     (train, labels), (test, answers) = read(corpus, "train"), read(corpus, "test")
-    vectorizer = TfidfVectorizer(analyzer="char", ngram_range=(1, 2), sublinear_tf=True, min_df=2)
-    model = make_pipeline(vectorizer, LinearSVC(random_state=0)).fit(map(text_of, train), labels)
+    model = make_pipeline(*character_svm()).fit(map(text_of, train), labels)
     return {"svm": model.score(map(text_of, test), answers)}, model
 
 
@@ -111,6 +133,8 @@ if __name__ == "__main__":
         predict(*paths)
     elif job == "score":
         print(pickle.loads(paths[0].read_bytes()).score(*read(paths[1], "test")))
+    elif job == "cleanlab":
+        cleanlab(*paths)
     elif job == "grid":
         grid(*paths)
     else:

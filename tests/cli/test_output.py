@@ -26,7 +26,7 @@ def test_a_file_that_appears_during_the_run_is_kept(trained, monkeypatch, comman
     monkeypatch.setattr(Path, "open", open_and_interfere)
     arguments = [
         command,
-        *["--lines"] * (command == "predict"),
+        *["--lines", "--csv"] * (command == "predict"),
         write("in.txt", HEALTH),
         "--output",
         "out.csv",

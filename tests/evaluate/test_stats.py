@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from lanmu.evaluate.stats import paired_p_value, wilson_interval
+from lanmu.base.intervals import wilson_interval
+from lanmu.evaluate.stats import paired_p_value
 
 
 @given(st.integers(1, 300), st.data())

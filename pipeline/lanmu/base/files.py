@@ -4,12 +4,14 @@ import json
 import os
 import shutil
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
 import msgspec
+
+from lanmu.base.errors import LanmuError
 
 T = TypeVar("T")
 PARTIAL = ".lanmu-partial"
@@ -91,24 +93,39 @@ def write_bytes(path: Path, content: bytes, *, durable: bool = False) -> None:
         file.write(content)
 
 
-def write_new(path: Path, chunks: Iterable[bytes]) -> Path:
-    """Write a file that replaces nothing, and return its path.
+def check_is_new(path: Path | None) -> None:
+    if path and (path.exists() or path.is_symlink()):
+        raise LanmuError(f"{path}: the file exists, and lanmu will not overwrite it. Give a new name.")
 
-    If another file has taken `path` by the time the chunks end, they go to "name-2.csv" and so on.
+
+@contextmanager
+def creating(path: Path) -> Iterator[BinaryIO]:
+    """Write a file that replaces nothing. It appears only once it is whole.
+
+    If another file has taken `path` by then, it becomes "name-2.csv" or the like, and an error says so.
     """
     with _partial_file(path) as partial:
         with naming(path), partial.open("xb") as file:
-            file.writelines(chunks)
-        target, number = path, 1
-        while True:
-            try:
-                target.touch(exist_ok=False)
-            except FileExistsError:
-                number += 1
-                target = path.with_stem(f"{path.stem}-{number}")
-            else:
-                _rename(partial, target)
-                return target
+            yield file
+        target = _reserve_name(path)
+        _rename(partial, target)
+    if target != path:
+        raise LanmuError(
+            f"{path}: another file appeared here meanwhile, and lanmu will not overwrite it. "
+            f"The results are in {target}."
+        )
+
+
+def _reserve_name(path: Path) -> Path:
+    target, number = path, 1
+    while True:
+        try:
+            target.touch(exist_ok=False)
+        except FileExistsError:
+            number += 1
+            target = path.with_stem(f"{path.stem}-{number}")
+        else:
+            return target
 
 
 def write_together(contents: Mapping[Path, bytes]) -> None:

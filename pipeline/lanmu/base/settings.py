@@ -18,10 +18,13 @@ READING_OPTIONS = (
     *("documents", "category_from", "class_ids"),
 )
 SPLIT_OPTIONS = ("test", "train_ids", "test_ids", "test_size", "seed")
-SEGMENT_OPTIONS = ("corpus", "categories", "user_dict", "traditional", *READING_OPTIONS, *SPLIT_OPTIONS)
-TEST_OPTIONS = ("categories", "test_ids", *READING_OPTIONS)  # of `lanmu test`
+LABEL_OPTIONS = ("categories", "rename", "corrections")
+SEGMENT_OPTIONS = ("corpus", "user_dict", "traditional", *LABEL_OPTIONS, *READING_OPTIONS, *SPLIT_OPTIONS)
+TEST_OPTIONS = ("categories", "rename", "test_ids", *READING_OPTIONS)  # of `lanmu test`
+PREDICT_OPTIONS = ("encoding", "text_column", "separator", "sheet")
 DICTIONARY_OPTIONS = ("pos", "min_count", "select", "max_words")
-PATH_OPTIONS = ("corpus", "test", "user_dict", "stopwords")
+PATH_OPTIONS = ("corpus", "test", "user_dict", "corrections", "stopwords")
+REPEATED_OPTIONS = ("rename", "corrections", "stopwords")
 
 # Options by name, each with its new value. None puts one back to its default.
 Changes = Mapping[str, object]
@@ -38,6 +41,8 @@ class Settings:
     test_size: float | None = None
     seed: int = 42
     categories: tuple[str, ...] = ()
+    rename: tuple[str, ...] = ()  # pairs such as 科技=IT
+    corrections: tuple[str, ...] = ()
     encoding: str | None = None
     user_dict: str | None = None
     text_column: str | None = None
@@ -87,6 +92,7 @@ class Settings:
             corpus=self.corpus and change(self.corpus),
             test=self.test and change(self.test),
             user_dict=self.user_dict and change(self.user_dict),
+            corrections=tuple(map(change, self.corrections)),
             stopwords=tuple(map(change, self.stopwords)),
         )
 
@@ -128,8 +134,8 @@ def _spelled_out(name: str, value: object) -> list[str]:
         return [option, UNSET]
     if not isinstance(value, tuple):
         return [option, str(value).replace("\t", "\\t")]
-    if name in PATH_OPTIONS:
-        return [word for path in value for word in (option, path)]
+    if name in REPEATED_OPTIONS:
+        return [word for one in value for word in (option, one)]
     return [option, ",".join(value)]
 
 

@@ -4,29 +4,19 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from lanmu.base.decoding import BOM
 from lanmu.base.errors import LanmuError
-from lanmu.base.messages import counted, list_names
+from lanmu.base.messages import counted
 from lanmu.cli import console
 from lanmu.cli.output import print_csv, write_file
 from lanmu.corpus.categories import display_name
 from lanmu.report.layout import padded, percent, safe, width
 from lanmu.report.spreadsheet import csv_text, text_cell
-from lanmu.report.wording import category_name
-from lanmu.tagger.batch import Flaw
-from lanmu.tagger.documents import check_mostly_words
-from lanmu.train.predict import Prediction
+from lanmu.report.wording import category_name, reading_lines
+from lanmu.train.predict import CHECK_BELOW, Cutoff, Prediction
+from lanmu.workspace.predicting import Predictor
 
 Batches = Iterable[list[Prediction]]
-_FLAWS = {
-    Flaw.DAMAGED: "Damaged, so given no category (--encoding reads them): {}",
-    Flaw.GIBBERISH: (
-        "Hardly made of words, so given no category (they may need --encoding big5 or another): {}"
-    ),
-    Flaw.GARBLED: "With bytes that --encoding could not read: {}",
-}
 
 
 @dataclass(frozen=True)
@@ -38,45 +28,67 @@ class Format:
 
 
 def choose_form(as_csv: bool, as_json: bool, output: Path | None) -> str:
+    """The form "sheet" is the input with the answers added.
+
+    For a .csv file, that needs a table as the input.
+    """
     suffix = output.suffix.lower() if output else ""
     if as_csv and as_json:
         raise LanmuError("--csv and --json are two formats. Give one.")
-    if suffix in (".xlsx", ".xls", ".tsv"):
-        raise LanmuError(f"--output {output}: lanmu writes CSV, which Excel opens. End the name in .csv.")
+    if suffix in (".xls", ".tsv"):
+        raise LanmuError(
+            f"--output {output}: lanmu does not write this format. End the name in .xlsx or .csv."
+        )
+    if suffix in (".xlsx", ".xlsm") and (as_csv or as_json):
+        raise LanmuError(
+            f"--output {output}: this names a workbook. Leave out --csv and --json, or change the name."
+        )
     if as_json or (suffix in (".json", ".jsonl") and not as_csv):
         return "json"
+    if suffix in (".xlsx", ".xlsm", ".csv") and not as_csv:
+        return "sheet"
     return "csv" if as_csv or output else "table"
 
 
-def write(batches: Batches, format: Format, is_typed: bool) -> None:
-    flawed: dict[Flaw, list[str]] = {flaw: [] for flaw in _FLAWS}
-    count = 0
-
-    def checked() -> Iterator[list[Prediction]]:
-        nonlocal count
-        for batch in batches:
-            for prediction in (prediction for prediction in batch if prediction.flaw):
-                flawed[prediction.flaw].append(prediction.id)
-            if not count and flawed[Flaw.GIBBERISH] and not is_typed:
-                where = f"The document {flawed[Flaw.GIBBERISH][0]}"
-                check_mostly_words(where, np.array([prediction.flaw for prediction in batch]))
-            count += len(batch)
-            yield batch
-
-    chunks = {"json": _json, "csv": _csv, "table": _table}[format.form](checked(), format)
+def write(batches: Batches, format: Format) -> None:
+    chunks = {"json": _json, "csv": _csv, "table": _table}[format.form](batches, format)
     if format.output:
         write_file(chunks, format.output)
-        console.notice(f"Wrote {counted(count, 'row', 'rows')} to {format.output}.")
     elif format.form == "csv":
         print_csv(chunks)
     else:
         for chunk in chunks:
             console.write(chunk)
-    for flaw, ids in flawed.items():
-        if ids:
-            console.notice(_FLAWS[flaw].format(list_names(ids)))
-    if not count:
+
+
+def announce(cutoff: Cutoff) -> None:
+    if cutoff.precision and cutoff.expected_share:
+        console.notice(
+            f"To be right {100 * cutoff.precision:g}% of the time, it withholds answers below a "
+            "confidence of "
+            f"{percent(cutoff.confidence)}. Of texts like the training documents, it expects to answer "
+            f"{percent(cutoff.expected_share, 0)}."
+        )
+
+
+def sum_up(predictor: Predictor, output: Path | None, *, is_sheet: bool) -> None:
+    counts, log = predictor.counts, predictor.request.log
+    if output:
+        console.notice(f"Wrote {counted(counts.documents, 'row', 'rows')} to {output}.")
+    if counts.documents and (is_sheet or predictor.cutoff.precision):
+        console.notice(
+            f"Answered: {counts.answered:,} of {counts.documents:,} "
+            f"({percent(counts.answered / counts.documents)})."
+        )
+    if counts.unsure and is_sheet:
+        console.notice(
+            "Answers that are marked for checking, with a confidence below "
+            f"{percent(CHECK_BELOW, 0)}: {counts.unsure:,}."
+        )
+    if not counts.documents:
         console.notice("There were no documents to classify.")
+    for line in reading_lines([*predictor.notes(), *log.notes], log.tables):
+        console.notice(line)
 
 
 def _json(batches: Batches, format: Format) -> Iterator[str]:

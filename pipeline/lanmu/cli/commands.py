@@ -6,7 +6,7 @@ import click
 
 from lanmu.base.errors import LanmuError
 from lanmu.base.version import VERSION
-from lanmu.cli import console, new_text, previews, stages, testing
+from lanmu.cli import auditing, console, new_text, previews, stages, testing
 
 
 class _InOrder(click.Group):
@@ -16,7 +16,13 @@ class _InOrder(click.Group):
 
 @click.group(
     cls=_InOrder,
-    commands=[*stages.COMMANDS, *previews.COMMANDS, *testing.COMMANDS, *new_text.COMMANDS],
+    commands=[
+        *stages.COMMANDS,
+        *previews.COMMANDS,
+        *auditing.COMMANDS,
+        *testing.COMMANDS,
+        *new_text.COMMANDS,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(VERSION, prog_name="lanmu")

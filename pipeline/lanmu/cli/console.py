@@ -23,7 +23,12 @@ _FIXES = {
     errno.EFBIG: _NO_ROOM,
     errno.EACCES: "Close it if another program, such as Excel, has it open, or check its permissions",
 }
-_TASKS = {"tagging": ("Tagging", "documents"), "comparing": ("Comparing", "rounds")}
+_TASKS = {
+    "tagging": ("Tagging", "documents"),
+    "classifying": ("Classifying", "documents"),
+    "comparing": ("Comparing", "rounds"),
+    "auditing": ("Auditing", "rounds"),
+}
 # json.dumps escapes only the first 32 control characters.
 _RAW_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
@@ -137,8 +142,12 @@ class _ProgressBar:
 
     def __init__(self) -> None:
         self._bar: Any = None
+        self._task = ""
 
     def show(self, progress: Progress) -> None:
+        if progress.task != self._task:
+            self.finish()
+            self._task = progress.task
         if self._bar is None:
             from tqdm import tqdm
 

@@ -2,28 +2,28 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from lanmu.base.settings import Settings
-from lanmu.base.workers import Workers, start_workers
+from lanmu.base.files import check_is_new
+from lanmu.base.paths import short_path
+from lanmu.base.settings import PREDICT_OPTIONS, Settings
+from lanmu.base.workers import Workers
 from lanmu.cli import console
 from lanmu.cli import options as shared
 from lanmu.cli.options import Checked, Running
-from lanmu.train.models import is_model_file
-from lanmu.workspace.options import SHARE, Options, parse_options, parse_value
+from lanmu.workspace.options import PRECISION, SHARE, Options, parse_options, parse_value
 
 if TYPE_CHECKING:
-    from lanmu.corpus.document import Content
+    from lanmu.corpus.document import Document
     from lanmu.corpus.request import Request
-    from lanmu.train.model import Model
+    from lanmu.workspace.choosing import ChosenModel
 
 PATH = click.Path(path_type=Path, allow_dash=True)
-READING = ("encoding", "text_column", "separator", "sheet")
 model_option = click.option(
     "--model",
     metavar="NAME|FILE",
@@ -32,41 +32,33 @@ model_option = click.option(
 
 
 @contextmanager
-def opened_model(choice: str | None, running: Running) -> Iterator[tuple["Model", Workers, Path | None]]:
-    """A model file as it is, or one of the work folder's.
-
-    With it come workers, and a folder for unpacking.
-    """
-    if choice and is_model_file(choice):
-        from lanmu.train.storage import load_model
-
-        model = load_model(Path(choice))
-        console.notice(f"Model: {model.name}, from {choice}")
-        with closing(start_workers(running.jobs, running.scheduler)) as workers:
-            yield model, workers, None
-        return
+def opened_model(choice: str | None, running: Running) -> Iterator[tuple["ChosenModel", Workers]]:
+    """A model file as it is, or one of the work folder's. With it come workers."""
     from lanmu.cli.printer import Printer
-    from lanmu.corpus.tree import WORK_MARK
-    from lanmu.workspace.pipeline import model_file
 
-    printer = Printer(running)
-    with printer.workspace as workspace:
-        model = workspace.model(choice)
-        console.notice(f"Model: {model.name}, from {printer.path(model_file(model.name))}")
-        yield model, workspace.workers, workspace.path / WORK_MARK
+    with Printer(running).workspace as workspace:
+        chosen = workspace.model_for_new_text(choice)
+        name, path, documents = chosen.model.name, short_path(chosen.path), chosen.model.about.train_documents
+        if chosen.model.is_final:
+            console.notice(
+                f"Model: the final {name}, trained on all {documents:,} labelled documents, from {path}"
+            )
+        else:
+            console.notice(f"Model: {name}, from {path}")
+        yield chosen, workspace.workers
 
 
-def _contents(paths: list[Path], request: "Request") -> Iterator["Content"]:
+def _documents(paths: list[Path], request: "Request") -> Iterator["Document"]:
     from lanmu.cli.inputs import STANDARD_INPUT, input_lines
-    from lanmu.corpus.document import Content
+    from lanmu.corpus.document import Document
     from lanmu.corpus.readers import read_new_text
 
     for path in paths:
         if path == STANDARD_INPUT:
             lines = input_lines(path, request.options.encoding)
-            yield from (Content(str(number), line) for number, line in enumerate(lines, 1))
+            yield from (Document(str(number), "", number, line) for number, line in enumerate(lines, 1))
         else:
-            yield from (document.content() for document in read_new_text(path, request))
+            yield from read_new_text(path, request)
 
 
 @click.command()
@@ -76,16 +68,27 @@ def _contents(paths: list[Path], request: "Request") -> Iterator["Content"]:
 @click.option(
     "--top", type=click.IntRange(1), default=1, metavar="K", help="Show the K likeliest categories."
 )
+@click.option(
+    "--precision",
+    type=Checked(PRECISION),
+    help="Withhold doubtful answers, so that the rest are right this often.",
+)
 @click.option("--min-confidence", type=Checked(SHARE), help="Give no category below this confidence.")
-@click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
-@click.option("--output", type=PATH, metavar="FILE", help="Write a new .csv or .jsonl file.")
-@shared.settings(READING, READING)
+@click.option("--csv", "as_csv", is_flag=True, help="Give only the ids and the answers, as CSV.")
+@click.option(
+    "--output",
+    type=PATH,
+    metavar="FILE",
+    help="Write a new .xlsx, .csv or .jsonl file. A table comes back whole, with the answers added.",
+)
+@shared.settings(PREDICT_OPTIONS, PREDICT_OPTIONS)
 @shared.running
 def predict(
     paths: tuple[Path, ...],
     model: str | None,
     lines: bool,
     top: int,
+    precision: str | None,
     min_confidence: str | None,
     as_csv: bool,
     output: Path | None,
@@ -99,28 +102,38 @@ def predict(
     """
     from lanmu.cli import answers
     from lanmu.cli.inputs import STANDARD_INPUT, batches_of, existing_paths, is_typed
-    from lanmu.cli.output import check_is_new
+    from lanmu.cli.printer import show_progress_or_note
     from lanmu.corpus.document import Content
-    from lanmu.corpus.readers import readers
-    from lanmu.corpus.request import Request
-    from lanmu.corpus.unpacking import Spool
-    from lanmu.report.wording import reading_lines
-    from lanmu.train.predict import predict_batch
+    from lanmu.workspace.predicting import PredictOptions, find_table, start_predictor
 
     form = answers.choose_form(as_csv, running.as_json, output)
     output = None if output == STANDARD_INPUT else output
     check_is_new(output)
-    sources, reading = existing_paths(paths or [STANDARD_INPUT]), Settings().updated(parse_options(options))
-    threshold = parse_value("--min-confidence", min_confidence, SHARE) or 0.0
-    with opened_model(model, running) as (chosen, workers, scratch), closing(Spool(scratch)) as spool:
-        columns, top = chosen.about.text_columns, min(top, len(chosen.categories))
-        request = Request(readers(), reading, spool, is_new_text=True, trained_columns=columns, by_line=lines)
-        batches = batches_of(_contents(sources, request), Content.size, sources)
-        workers = Workers(1) if is_typed(sources) else workers
-        predictions = workers.map(predict_batch, batches, chosen, reading.encoding, top, threshold)
-        answers.write(predictions, answers.Format(form, top, chosen.categories, output), is_typed(sources))
-    for line in reading_lines(request.log.notes, request.log.tables):
-        console.notice(line)
+    sources = existing_paths(paths or [STANDARD_INPUT])
+    least, target = (
+        parse_value("--min-confidence", min_confidence, SHARE),
+        parse_value("--precision", precision, PRECISION),
+    )
+    wishes = PredictOptions(parse_options(options), top, least, target, lines)
+    with (
+        opened_model(model, running) as (chosen, workers),
+        start_predictor(chosen, wishes, workers) as predictor,
+    ):
+        answers.announce(predictor.cutoff)
+        documents = _documents(sources, predictor.request)
+        table, documents = find_table(sources, documents) if form == "sheet" else (None, documents)
+        if form == "sheet" and output and (table or output.suffix.lower() != ".csv"):
+            predictor.write_table(documents, table, output, show_progress_or_note)
+        else:
+            form = "csv" if form == "sheet" else form
+            if is_typed(sources):
+                predictor.workers, predictor.refuses_gibberish = Workers(1), False
+            batches = batches_of((document.content() for document in documents), Content.size, sources)
+            answers.write(
+                predictor.predict(batches),
+                answers.Format(form, predictor.top, chosen.model.categories, output),
+            )
+    answers.sum_up(predictor, output, is_sheet=form == "sheet")
 
 
 @click.command()
@@ -148,12 +161,12 @@ def explain(path: Path, model: str | None, top: int, options: Options, running: 
 
     name = "standard input" if path == STANDARD_INPUT else str(path)
     text = "\n".join(input_lines(path, Settings().updated(parse_options(options)).encoding))
-    with opened_model(model, running) as (chosen, _, _):
-        batch = tag_contents([Content(name, text)], None, chosen.preparation)
+    with opened_model(model, running) as (chosen, _):
+        batch = tag_contents([Content(name, text)], None, chosen.model.preparation)
     check_mostly_words(name, batch.flaws)
-    explanation = explain_decision(chosen, batch)
+    explanation = explain_decision(chosen.model, batch)
     if running.as_json:
-        console.say_json({"model": chosen.name, **asdict(explanation)})
+        console.say_json({"model": chosen.model.name, **asdict(explanation)})
     else:
         console.say(explanation_text(explanation, top))
 
@@ -180,7 +193,7 @@ def tag(
     import numpy as np
 
     from lanmu.cli.inputs import STANDARD_INPUT, batches_of, input_lines, is_typed
-    from lanmu.cli.output import check_is_new, write_file
+    from lanmu.cli.output import write_file
     from lanmu.corpus.document import text_size
     from lanmu.report.layout import safe
     from lanmu.tagger.tagger import get_tagger

@@ -10,7 +10,7 @@ import click
 
 from lanmu.base.errors import LanmuError
 from lanmu.base.paths import command_line
-from lanmu.base.settings import SEGMENT_OPTIONS
+from lanmu.base.settings import REPEATED_OPTIONS, SEGMENT_OPTIONS
 from lanmu.workspace.options import OPTIONS, PATH, ValueType
 
 Decorator = Callable[[Any], Any]
@@ -51,7 +51,7 @@ def settings(shown: Collection[str], accepted: Collection[str] = OPTIONS) -> Dec
             type=Checked(OPTIONS[name].type),
             help=OPTIONS[name].help,
             hidden=name not in shown,
-            multiple=name == "stopwords",
+            multiple=name in REPEATED_OPTIONS,
         )
         for name in accepted
     ]

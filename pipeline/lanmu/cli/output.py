@@ -5,23 +5,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from lanmu.base.decoding import BOM
-from lanmu.base.errors import LanmuError
-from lanmu.base.files import write_new
+from lanmu.base.files import creating
 from lanmu.cli import console
 
 
-def check_is_new(output: Path | None) -> None:
-    if output and (output.exists() or output.is_symlink()):
-        raise LanmuError(f"{output}: the file exists, and lanmu will not overwrite it. Give a new name.")
-
-
 def write_file(chunks: Iterable[str], output: Path) -> None:
-    written = write_new(output, (chunk.encode(errors="replace") for chunk in chunks))
-    if written != output:
-        raise LanmuError(
-            f"{output}: another file appeared here meanwhile, and lanmu will not overwrite it. "
-            f"The results are in {written}."
-        )
+    with creating(output) as file:
+        file.writelines(chunk.encode(errors="replace") for chunk in chunks)
 
 
 def print_csv(chunks: Iterable[str]) -> None:

@@ -47,10 +47,8 @@ class Printer:
                 console.notice(
                     f"Options: {arguments}" if event.corpus else f"Options: (the bundled sample) {arguments}"
                 )
-            case Note():
-                console.notice(wording.note_text(event))
-            case Progress():
-                console.progress_bar.show(event)
+            case Note() | Progress():
+                show_progress_or_note(event)
             case SegmentResult():
                 self._stage("segment", self._segment_lines(event), event.was_redone)
             case DictionaryResult():
@@ -88,6 +86,7 @@ class Printer:
         lines += [f"{title}: {count:,}" for title, count in counts.items() if count]
         if lone := [name for name, size in sizes if size.train + size.test == 1]:
             lines.append(f"Categories with one document: {list_names(lone)}")
+        lines += [wording.correction_text(summary.corrections)] if summary.corrections else []
         lines += wording.problem_lines(summary.problems)
         new_texts = counted(result.newly_tagged, "new text", "new texts")
         lines.append(f"Tagged {new_texts}. The tags are stored in {self.path('.lanmu')}.")
@@ -117,9 +116,21 @@ class Printer:
         return lines
 
 
+def show_progress_or_note(event: Event) -> None:
+    if isinstance(event, Progress):
+        console.progress_bar.show(event)
+    elif isinstance(event, Note):
+        console.notice(wording.note_text(event))
+
+
 def _train_line(result: TrainResult) -> str:
     names = result.retrained or list(result.files)
     files = list_names(short_path(result.files[name]) for name in names)
+    if result.retrained and result.is_final:
+        return (
+            f"the final {', '.join(names)} trained on all {result.train_documents:,} labelled "
+            f"documents: {files}."
+        )
     if result.retrained:
         return f"{', '.join(names)} trained on {result.train_documents:,} documents: {files}."
     return f"{', '.join(names)} up to date: {files}."

@@ -96,18 +96,22 @@ def dictionary(options: Options, why: tuple[str, ...], force: bool, running: Run
 
 @click.command()
 @shared.settings(("models", *shared.ESTIMATES))
+@click.option("--final", is_flag=True, help="Train on the test documents too, for `lanmu predict` to use.")
 @shared.force_option
 @shared.running
-def train(options: Options, force: bool, running: Running) -> None:
+def train(options: Options, final: bool, force: bool, running: Running) -> None:
     """Stage 3: train the models."""
     from lanmu.cli.printer import Printer
 
     printer = Printer(running, ["train"])
     with printer.workspace as workspace:
-        result = workspace.train(force=force, **options)
+        result = workspace.train(final=final, force=force, **options)
     if running.as_json:
         console.say_json({"models": {name: short_path(path) for name, path in result.files.items()}})
-    printer.next_stage("evaluate")
+    if final:
+        console.notice(f"Next: {running.command('lanmu', 'predict', 'TABLE', '--output', 'answers.xlsx')}")
+    else:
+        printer.next_stage("evaluate")
 
 
 @click.command()

@@ -11,30 +11,12 @@ from lanmu.cli.options import Checked, Running
 from lanmu.workspace.options import PATH, Options
 
 
-def _parse_renames(
-    _context: click.Context, _option: click.Parameter, values: tuple[str, ...]
-) -> dict[str, str]:
-    renames: dict[str, str] = {}
-    for value in values:
-        old, _, new = (part.strip() for part in value.replace("＝", "=").partition("="))
-        if not old or not new or "=" in new or renames.setdefault(old, new) != new:
-            raise click.BadParameter(f"{value}: give each category one new name, as in --rename 科技=IT.")
-    return renames
-
-
 @click.command()
 @click.argument("corpus", type=Checked(PATH), metavar="CORPUS")
 @click.option("--model", metavar="NAME|FILE", help="Score this model. [default: those of the last run]")
-@click.option(
-    "--rename",
-    metavar="OLD=NEW",
-    multiple=True,
-    callback=_parse_renames,
-    help="Count the corpus's category OLD as the model's NEW. Repeat it for several.",
-)
 @shared.settings(TEST_OPTIONS, TEST_OPTIONS)
 @shared.running
-def test(corpus: str, model: str | None, rename: dict[str, str], options: Options, running: Running) -> None:
+def test(corpus: str, model: str | None, options: Options, running: Running) -> None:
     """Score a trained model on other labelled news.
 
     CORPUS may have any form that `lanmu run` reads. All of it is scored, and no model changes.
@@ -44,7 +26,7 @@ def test(corpus: str, model: str | None, rename: dict[str, str], options: Option
     from lanmu.report.wording import reading_lines
 
     with Printer(running).workspace as workspace:
-        report = workspace.test(corpus, model=model, rename=rename, **options)
+        report = workspace.test(corpus, model=model, **options)
     notes = reading_lines(report.notes, report.tables)
     for line in notes:
         console.notice(line)

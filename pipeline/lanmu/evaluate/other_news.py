@@ -1,16 +1,18 @@
 """`lanmu test`: scoring trained models on other labelled news. It stores nothing, and changes no model."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from lanmu.base.errors import LanmuError
+from lanmu.base.matrices import find_keys
 from lanmu.base.messages import Note, OnProgress, Progress, list_names
 from lanmu.base.workers import Workers
 from lanmu.corpus.categories import category_key, display_name
 from lanmu.corpus.document import Content, in_batches
+from lanmu.corpus.renames import Renames
 from lanmu.corpus.request import Request, Source, TableNote
 from lanmu.corpus.split import IdRanges
 from lanmu.evaluate.results import ModelScores
@@ -18,7 +20,7 @@ from lanmu.evaluate.scores import Answers, score_answers
 from lanmu.evaluate.stage import answer_batch
 from lanmu.segment.labels import NOT_CHOSEN, Spellings
 from lanmu.segment.problems import Problem, flaw_problems, usable_documents
-from lanmu.segment.reprints import Texts, find_groups
+from lanmu.segment.reprints import Texts, are_among
 from lanmu.tagger.documents import check_mostly_words, tag_contents
 from lanmu.train.model import Model
 
@@ -42,7 +44,7 @@ class _Chooser:
 
     request: Request
     categories: list[str]
-    renames: Mapping[str, str]
+    trained_renames: Renames  # those of the corpus that the models were trained on
     ids: list[str] = field(default_factory=list)
     labels: list[int] = field(default_factory=list)
     unlabelled_ids: list[str] = field(default_factory=list)
@@ -53,7 +55,7 @@ class _Chooser:
         settings = self.request.options
         spellings = Spellings(settings)
         numbers = IdRanges.parse(settings.test_ids, "--test-ids") if settings.test_ids else None
-        label_of_key, label_of_spelling = self._label_of_key(), dict[str, int | None]()
+        label_of_key, label_of_spelling = self._label_of_key(spellings.renames), dict[str, int | None]()
         for document in source.documents:
             category = document.category
             if not category:
@@ -71,24 +73,25 @@ class _Chooser:
             self.labels.append(label)
             yield document.content()
         spellings.check_asked_exist()
-        self._check(present=list(spellings.numbers))
+        self._check()
 
-    def _label_of_key(self) -> dict[str, int]:
+    def _label_of_key(self, given: Renames) -> dict[str, int]:
         known = {category_key(name): label for label, name in enumerate(self.categories)}
-        for old, new in self.renames.items():
+        for old_key, new in given.new_names.items():
             if category_key(new) not in known:
                 raise LanmuError(
-                    f"--rename {old}={new}: the model has no such category. "
+                    f"--rename {given.old_names[old_key]}={new}: the model has no such category. "
                     f"Choose from {list_names(map(display_name, self.categories), 20)}."
                 )
-        return known | {category_key(old): known[category_key(new)] for old, new in self.renames.items()}
+        new_keys = {
+            old: category_key(new) for old, new in (self.trained_renames.new_names | given.new_names).items()
+        }
+        # Two folders that were swapped in the training corpus need not be swapped here.
+        kept = {old: new for old, new in new_keys.items() if old in given.new_names or old not in known}
+        return known | {old: known[new] for old, new in kept.items() if new in known}
 
-    def _check(self, present: list[str]) -> None:
-        corpus, keys = self.request.options.corpus_path, set(map(category_key, present))
-        if missing := [old for old in self.renames if category_key(old) not in keys]:
-            raise LanmuError(
-                f"--rename: the corpus has no {list_names(missing)}. Choose from {list_names(present, 20)}."
-            )
+    def _check(self) -> None:
+        corpus = self.request.options.corpus_path
         if self.unknown and not self.ids:
             raise LanmuError(
                 f"{corpus}: none of its categories ({list_names(self.unknown)}) is among the model's "
@@ -112,7 +115,6 @@ def score_other_news(
     models: list[Model],
     source: Source,
     request: Request,
-    renames: Mapping[str, str],
     training: Texts | None,
     workers: Workers,
     on_progress: OnProgress,
@@ -121,7 +123,7 @@ def score_other_news(
 
     `training` is what they learned, if it is known.
     """
-    chooser, parts, done = _Chooser(request, models[0].categories, renames), [], 0
+    chooser, parts, done = _Chooser(request, models[0].categories, Renames(models[0].about.rename)), [], 0
     batches = in_batches(chooser.contents(source), Content.size)
     for part in workers.map(_answer_contents, batches, models, request.options.encoding):
         parts.append(part)
@@ -136,14 +138,29 @@ def score_other_news(
         flaw_problems(ids, flaws) | {"unlabelled": Problem.of(chooser.unlabelled_ids)},
         None,
     )
+    texts, learned = Texts.join([part.texts for part in parts]), models[0].training_fingerprints
+    if learned is not None:
+        is_learned = is_usable & (find_keys(learned, texts.fingerprints) >= 0)
+        problems["learned_by_final"], is_usable = Problem.of(ids[is_learned]), is_usable & ~is_learned
+        if not is_usable.any():
+            raise LanmuError(
+                f"{request.options.corpus_path}: the final model was trained on all of these "
+                "documents, so they "
+                "cannot test it. Name other news, or read the report of the evaluated model."
+            )
     if training is not None:
-        is_overlap = _are_in_training(Texts.join([part.texts for part in parts])[is_usable], training)
+        is_overlap = are_among(texts[is_usable], training)
         problems["also_in_training"] = Problem.of(ids[is_usable][is_overlap])
     scores = {}
     for model in models:
         answers = Answers.join([part.answers[model.name] for part in parts])[is_usable]
         scores[model.name] = score_answers(
-            model.categories, labels[is_usable], answers, lengths[is_usable], is_overlap
+            model.categories,
+            labels[is_usable],
+            answers,
+            lengths[is_usable],
+            is_overlap,
+            model.calibration.curve,
         )
     return OtherNewsReport(
         test_documents=int(is_usable.sum()),
@@ -160,8 +177,3 @@ def _answer_contents(contents: list[Content], models: list[Model], encoding: str
     batch = tag_contents(contents, encoding, models[0].preparation)
     answers = answer_batch(batch, np.arange(len(batch)), models)
     return _Answered(answers, batch.flaws, batch.lengths, Texts.of_batch(batch))
-
-
-def _are_in_training(texts: Texts, training: Texts) -> np.ndarray:
-    own, trained = np.split(find_groups(Texts.join([texts, training])), [len(texts.fingerprints)])
-    return np.isin(own, trained) & (texts.fingerprints != 0)

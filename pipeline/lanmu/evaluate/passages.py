@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lanmu.base.columns import Columns
 from lanmu.base.strings import key_powers, running_total, spans, to_codes
 from lanmu.base.workers import Workers
 from lanmu.corpus.split import shuffled
@@ -25,7 +26,7 @@ _BREAKS, _DIGITS = to_codes("。！？!?（）()【】[]|"), to_codes("012345678
 
 
 @dataclass(frozen=True)
-class _Uses:
+class _Uses(Columns):
     """A row for each time that an article has a passage."""
 
     keys: np.ndarray
@@ -39,10 +40,7 @@ def recurring_passages(documents: DocumentSet, categories: list[str], workers: W
     articles = _different_articles(documents)
     if len(articles) < MIN_ARTICLES:
         return []
-    parts = list(workers.map(_find_uses, articles.slices()))
-    uses = _Uses(
-        *(np.concatenate(column) for column in zip(*(vars(part).values() for part in parts), strict=True))
-    )
+    uses = _Uses.join(list(workers.map(_find_uses, articles.slices())))
 
     sizes = np.bincount(articles.labels)
     found: list[tuple[np.ndarray, int]] = []  # each passage's uses, and its category

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from lanmu.evaluate.stats import Verdict
+from lanmu.segment.index import CorrectionCounts
 from lanmu.segment.problems import Problem
 
 
@@ -23,6 +24,15 @@ class Confusion:
 
 
 @dataclass(frozen=True)
+class PrecisionPoint:
+    """What happens to the test documents if the answers below this confidence are withheld."""
+
+    confidence: float
+    answered: float  # a share
+    precision: float | None  # None if no answer is left
+
+
+@dataclass(frozen=True)
 class ModelScores:
     accuracy: float
     interval: tuple[float, float]  # the 95% Wilson interval
@@ -30,11 +40,12 @@ class ModelScores:
     correct: int
     unanswered: int
     accuracy_without_overlap: float | None
-    accuracy_on_middles: (
-        float | None
-    )  # without the articles' openings and endings, if there are enough articles
+    accuracy_on_original_labels: float | None  # if --corrections changed or dropped test documents
+    accuracy_on_middles: float | None  # without the articles' openings and endings, if there are enough
     rests_on_edges: bool  # whether that is far lower
     calibration_error: float
+    precision_targets: dict[str, PrecisionPoint | None]  # what --precision gives, or None if it is refused
+    precision_curve: list[PrecisionPoint]
     categories: dict[str, CategoryScores]
     confusions: list[Confusion]
 
@@ -81,6 +92,7 @@ class Report:
     dictionary_size: int
     models: dict[str, ModelScores]
     problems: dict[str, Problem]
+    corrections: CorrectionCounts | None
     boilerplate: list[Passage]
     untrained_categories: list[str]
     untested_categories: list[str]

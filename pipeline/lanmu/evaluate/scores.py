@@ -4,36 +4,28 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lanmu.base.columns import Columns
+from lanmu.base.intervals import wilson_interval
 from lanmu.corpus.categories import display_name
-from lanmu.evaluate.results import CategoryScores, Confusion, ModelScores
-from lanmu.evaluate.stats import wilson_interval
+from lanmu.evaluate.results import CategoryScores, Confusion, ModelScores, PrecisionPoint
 from lanmu.tagger.batch import ARTICLE_LENGTH
 from lanmu.train.model import NO_ANSWER
+from lanmu.train.precision import PLACES, PrecisionCurve
 
 MAX_CONFUSIONS = 10
 CONFIDENCE_BINS = 15
+PRECISION_TARGETS, CURVE_POINTS = (0.9, 0.95, 0.98), 20
 MIN_ARTICLE_SHARE = 0.25  # With fewer articles, cutting them says little about the whole.
 FAR_APART, MIN_LOST = 0.05, 4  # a share of the documents, and a number that is hardly chance
 
 
 @dataclass(frozen=True)
-class Answers:
+class Answers(Columns):
     """One model's answer for each document."""
 
     categories: np.ndarray  # NO_ANSWER for a document with no known word
     confidences: np.ndarray
     on_middles: np.ndarray  # the categories without each article's opening and ending
-
-    @classmethod
-    def join(cls, parts: "list[Answers]") -> "Answers":
-        return cls(
-            np.concatenate([part.categories for part in parts]),
-            np.concatenate([part.confidences for part in parts]),
-            np.concatenate([part.on_middles for part in parts]),
-        )
-
-    def __getitem__(self, chosen: np.ndarray) -> "Answers":
-        return Answers(self.categories[chosen], self.confidences[chosen], self.on_middles[chosen])
 
 
 def confusion_matrix(labels: np.ndarray, answers: np.ndarray, category_count: int) -> np.ndarray:
@@ -55,6 +47,7 @@ def score_answers(
     answers: Answers,
     lengths: np.ndarray,
     is_overlap: np.ndarray | None,
+    held_back: PrecisionCurve | None,
 ) -> ModelScores:
     """`is_overlap` marks the documents that are in training too, if that is known."""
     matrix = confusion_matrix(labels, answers.categories, len(categories))
@@ -63,6 +56,8 @@ def score_answers(
     is_right_on_middles = answers.on_middles == labels
     has_middles = bool((lengths > ARTICLE_LENGTH).mean() >= MIN_ARTICLE_SHARE)
     lost = int(is_right.sum() - is_right_on_middles.sum())
+    confidences, are_right = answers.confidences[is_answered], is_right[is_answered]
+    curve = PrecisionCurve.of(confidences, are_right, len(labels), CURVE_POINTS)
     return ModelScores(
         accuracy=float(is_right.mean()),
         interval=wilson_interval(int(is_right.sum()), len(is_right)),
@@ -72,14 +67,32 @@ def score_answers(
         accuracy_without_overlap=None
         if is_overlap is None or is_overlap.all()
         else float(is_right[~is_overlap].mean()),
+        accuracy_on_original_labels=None,
         accuracy_on_middles=float(is_right_on_middles.mean()) if has_middles else None,
         rests_on_edges=has_middles and lost >= max(FAR_APART * len(labels), MIN_LOST),
-        calibration_error=round(
-            calibration_error(is_right[is_answered], answers.confidences[is_answered]), 6
-        ),
+        calibration_error=round(calibration_error(are_right, confidences), 6),
+        precision_targets=_precision_targets(held_back, confidences, are_right, len(labels))
+        if held_back
+        else {},
+        precision_curve=[
+            PrecisionPoint(least, given / len(labels), right / given) for least, given, right in curve.points
+        ],
         categories=by_category,
         confusions=_commonest_confusions(categories, matrix),
     )
+
+
+def _precision_targets(
+    held_back: PrecisionCurve, confidences: np.ndarray, is_right: np.ndarray, documents: int
+) -> dict[str, PrecisionPoint | None]:
+    """The thresholds come from held-back training documents, and are only tried on these answers."""
+    points: dict[str, PrecisionPoint | None] = dict.fromkeys(map(str, PRECISION_TARGETS))
+    for target in PRECISION_TARGETS:
+        if threshold := held_back.threshold_for(target):
+            given = is_right[confidences.round(PLACES) >= threshold.confidence]
+            precision = float(given.mean()) if len(given) else None
+            points[str(target)] = PrecisionPoint(threshold.confidence, len(given) / documents, precision)
+    return points
 
 
 def _category_scores(categories: list[str], matrix: np.ndarray) -> dict[str, CategoryScores]:

@@ -1,6 +1,6 @@
 """Stage 4: ask each model about each test document, and score its answers with `scores.py`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -25,10 +25,28 @@ def evaluate_models(corpus: SegmentedCorpus, models: list[Model], workers: Worke
     test, is_overlap = corpus.test, corpus.arrays.is_also_in_training[corpus.arrays.is_test]
     answers = answer_documents(test, models, workers)
     scores = {
-        name: score_answers(corpus.categories, test.labels, own, test.lengths, is_overlap)
-        for name, own in answers.items()
+        model.name: score_answers(
+            corpus.categories,
+            test.labels,
+            answers[model.name],
+            test.lengths,
+            is_overlap,
+            model.calibration.curve,
+        )
+        for model in models
     }
+    if len(corpus.changed_test):
+        for name, own in answer_documents(corpus.changed_test, models, workers).items():
+            accuracy = _accuracy_on_original_labels(corpus, scores[name].correct, own.categories)
+            scores[name] = replace(scores[name], accuracy_on_original_labels=accuracy)
     return Evaluation(answers, scores)
+
+
+def _accuracy_on_original_labels(corpus: SegmentedCorpus, correct: int, answers: np.ndarray) -> float:
+    """`answers` are for the test documents that were relabelled or dropped, and count as before."""
+    original = corpus.original_test
+    correct += int((answers == original.labels).sum() - (answers == original.corrected_labels).sum())
+    return correct / (len(corpus.test) + int((original.corrected_labels == len(corpus.categories)).sum()))
 
 
 def answer_documents(documents: DocumentSet, models: list[Model], workers: Workers) -> dict[str, Answers]:

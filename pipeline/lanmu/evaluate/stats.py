@@ -1,10 +1,9 @@
-"""Intervals and tests for accuracies."""
+"""Whether a change in accuracy is more than chance."""
 
 import math
 from enum import StrEnum
 
 SIGNIFICANCE = 0.05
-_Z = 1.959963984540054
 
 
 class Verdict(StrEnum):
@@ -14,13 +13,6 @@ class Verdict(StrEnum):
     CHANCE = "within chance"
     GAIN = "a real gain"
     LOSS = "a real loss"
-
-
-def wilson_interval(right: int, total: int) -> tuple[float, float]:
-    """The 95% Wilson score interval for right / total."""
-    centre = (right + _Z**2 / 2) / (total + _Z**2)
-    reach = _Z * math.sqrt(right * (total - right) / total + _Z**2 / 4) / (total + _Z**2)
-    return max(centre - reach, 0.0), min(centre + reach, 1.0)
 
 
 def paired_p_value(fixed: int, broken: int) -> float:

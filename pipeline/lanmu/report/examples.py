@@ -62,10 +62,10 @@ def _pushes(
     """For each document, how much each token favours the first of its two `categories` over the second."""
     _, starts = batch.tokens_of(rows)
     pushes = np.zeros(starts[-1])
-    if len(rows) and can_explain(model):
+    if len(rows) and can_explain(model.features, model.scorer):
         # The model has no score for a category that it was not trained on, so nothing is highlighted.
         is_trained = categories[:, 1:] < len(model.categories)
-        parts = token_parts(model, batch, rows, np.where(is_trained, categories, 0))
+        parts = token_parts(model.features, model.scorer, batch, rows, np.where(is_trained, categories, 0))
         pushes = parts[:, 0] - parts[:, 1]
     return (pushes[starts[index] : starts[index + 1]] for index in range(len(rows)))
 

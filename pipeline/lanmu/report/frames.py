@@ -10,11 +10,20 @@ import pandas as pd
 from lanmu.evaluate.results import ModelScores
 from lanmu.evaluate.scores import Answers, confusion_matrix
 from lanmu.segment.index import CorpusSummary, SegmentedCorpus
+from lanmu.train.predict import Prediction
 
 
 def of_records(records: Iterable[Any], kind: Any) -> pd.DataFrame:
     """A row for each dataclass of this kind."""
     return pd.DataFrame(map(asdict, records), columns=list(kind.__dataclass_fields__))
+
+
+def of_predictions(predictions: list[Prediction]) -> pd.DataFrame:
+    rows = [
+        [one.id, one.category, one.confidence, one.top[1][0] if one.top else None, one.reason]
+        for one in predictions
+    ]
+    return pd.DataFrame(rows, columns=["id", "category", "confidence", "runner_up", "reason"])
 
 
 def category_sizes(summary: CorpusSummary) -> pd.DataFrame:

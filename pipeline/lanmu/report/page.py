@@ -7,7 +7,7 @@ from lanmu.base.workers import Workers
 from lanmu.dictionary.stage import Dictionary
 from lanmu.evaluate.compare import SettingResult
 from lanmu.evaluate.results import CategoryScores, Report
-from lanmu.evaluate.scores import Answers
+from lanmu.evaluate.scores import PRECISION_TARGETS, Answers
 from lanmu.evaluate.suggest import suggest_stop_words
 from lanmu.report import terminal, wording
 from lanmu.report.confusion_map import build_confusions
@@ -51,6 +51,11 @@ def render_page(inputs: PageInputs, workers: Workers) -> str:
         edits=_edit_lines(report),
         changes=_change_lines(report),
         caveats=terminal.caveats(report),
+        precision={
+            name: [terminal.precision_cell(point) for point in m.precision_targets.values()]
+            for name, m in report.models.items()
+        },
+        precision_targets=PRECISION_TARGETS,
         tested_count=len(categories),
         open_bars=open_bars,
         bars=_bars(report, categories[: MAX_BARS // len(report.models)]),

@@ -17,7 +17,10 @@ _NUMBER = re.compile(r"[+-]?[0-9]+(\.[0-9]+)?")
 
 
 def text_cell(text: str) -> str:
-    text = safe(text)
+    return without_formula(safe(text))
+
+
+def without_formula(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 

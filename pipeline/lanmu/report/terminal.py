@@ -3,9 +3,10 @@
 from lanmu.base.messages import counted, list_names
 from lanmu.base.paths import command_line
 from lanmu.evaluate.other_news import OtherNewsReport
-from lanmu.evaluate.results import Changes, ModelChanges, ModelScores, Passage, Report
+from lanmu.evaluate.results import Changes, ModelChanges, ModelScores, Passage, PrecisionPoint, Report
+from lanmu.evaluate.scores import PRECISION_TARGETS
 from lanmu.report.layout import percent, safe, shortened, table
-from lanmu.report.wording import category_name, first_of, problem_lines
+from lanmu.report.wording import CORRECTION_PROBLEMS, category_name, correction_text, first_of, problem_lines
 from lanmu.segment.problems import Problem
 from lanmu.tagger.batch import EDGE_SHARE
 
@@ -29,14 +30,17 @@ def report_text(report: Report, *, in_full: bool = False) -> str:
         )
         categories = categories[:first]
     if in_full:
-        notes += problem_lines(report.problems)
+        notes += problem_lines(
+            {kind: own for kind, own in report.problems.items() if kind not in CORRECTION_PROBLEMS}
+        )
     documents = counted(report.test_documents, "test document", "test documents")
     words = counted(report.dictionary_size, "dictionary word", "dictionary words")
     blocks = [
         f"Accuracy on {documents} ({report.train_documents:,} for training, {words})",
         accuracy_table(report.models, categories, in_full),
         "\n".join(map(safe, confusion_lines(report.models) + notes)),
-        _passages_text(report.boilerplate if in_full else report.boilerplate[:MAX_PASSAGES]),
+        precision_text(report.models, in_full),
+        passages_text(report.boilerplate if in_full else report.boilerplate[:MAX_PASSAGES]),
         _changes_text(report, report.changes, categories) if report.changes else "",
     ]
     return "\n\n".join(filter(None, blocks))
@@ -62,11 +66,12 @@ def other_news_text(report: OtherNewsReport) -> str:
         f"Accuracy on {counted(report.test_documents, 'test document', 'test documents')}",
         accuracy_table(report.models, categories_to_show(report.models)[0], in_full=False),
         "\n".join(map(safe, confusion_lines(report.models) + notes)),
+        precision_text(report.models, in_full=False),
     ]
     return "\n\n".join(filter(None, blocks))
 
 
-def _passages_text(passages: list[Passage]) -> str:
+def passages_text(passages: list[Passage]) -> str:
     if not passages:
         return ""
     lines = [
@@ -100,6 +105,31 @@ def accuracy_table(models: dict[str, ModelScores], categories: list[str], in_ful
         if m.accuracy_on_middles is not None
     ]
     return table([*rows, row("Middles only", "", middles)] if middles else rows)
+
+
+def precision_text(models: dict[str, ModelScores], in_full: bool) -> str:
+    """What `predict --precision` would do to the test documents."""
+    rows = []
+    for name, model in list(models.items())[: None if in_full else MAX_DETAILED_MODELS]:
+        if any(model.precision_targets.values()):
+            rows.append([name, *map(precision_cell, model.precision_targets.values())])
+    if not rows:
+        return ""
+    head = ["--precision", *map(str, PRECISION_TARGETS)]
+    return (
+        f"With doubtful answers withheld: the share answered, and how many of those are "
+        f"right\n{table([head, *rows])}"
+    )
+
+
+def precision_cell(point: PrecisionPoint | None) -> str:
+    if point is None:
+        return "out of reach"
+    return (
+        percent(point.answered, 0)
+        if point.precision is None
+        else f"{percent(point.answered, 0)} at {percent(point.precision)}"
+    )
 
 
 def confusion_lines(models: dict[str, ModelScores]) -> list[str]:
@@ -151,6 +181,18 @@ def score_caveats(models: dict[str, ModelScores], overlap: int, test_documents: 
 def caveats(report: Report) -> list[str]:
     """What a reader must know to take the figures for what they are."""
     notes = score_caveats(report.models, report.problems["also_in_training"].count, report.test_documents)
+    if report.corrections:
+        notes.append(correction_text(report.corrections))
+        notes += problem_lines({kind: report.problems[kind] for kind in CORRECTION_PROBLEMS})
+    if report.corrections and report.corrections.test_changes:
+        before = ", ".join(
+            f"{name} {percent(m.accuracy_on_original_labels or 0, 2)}" for name, m in report.models.items()
+        )
+        notes.append(
+            f"Test documents that were relabelled or dropped: {report.corrections.test_changes:,}. "
+            "Correcting them "
+            f"towards a model's answers raises its score for free. Under the original labels: {before}."
+        )
     if min(model.unanswered for model in report.models.values()) > report.test_documents / 10:
         notes.append("Short texts need more words: try --pos all --min-count 1, or --models svm.")
     if names := list_names(map(category_name, report.untrained_categories)):

@@ -7,6 +7,7 @@ from lanmu.corpus.request import TableNote
 from lanmu.corpus.split import DEFAULT_TEST_SIZE
 from lanmu.dictionary.why import Cause, WordStatus
 from lanmu.report.layout import shortened
+from lanmu.segment.index import CorrectionCounts
 from lanmu.segment.problems import Problem
 
 NOTES = {
@@ -46,6 +47,26 @@ NOTES = {
     "old_path_used": "The work folder has moved without {subject}, so that is read where it was.",
     "models_outdated": "These models are scored as they were saved, though `lanmu run` would train "
     "them again: {names}.",
+    "no_corrections": "{names} has no corrections yet. Fill in its column `correction`, and save it.",
+    "corrections_left": "These corrections no longer apply: {names}. To keep them, repeat "
+    "--corrections for each.",
+    "final_outdated": "The final {subject} model is out of date, because the documents, the stop "
+    "list, the options "
+    "or lanmu have changed. It is used as it is. `lanmu train --final` trains it again.",
+    "final_unchecked": "lanmu cannot tell whether the final model is up to date, and uses it as it "
+    "is. {subject}",
+    "final_of_another_kind": "There is no final {subject} model, so the evaluated one is used. "
+    "Final models: {names}.",
+    "outside_final": "Documents outside the chosen categories or ids stay out of the final model "
+    "too: {count:,}.",
+    # About new text
+    "new_damaged": "Damaged, so given no category (--encoding reads them): {names}",
+    "new_gibberish": "Hardly made of words, so given no category (they may need --encoding big5 or "
+    "another): {names}",
+    "new_garbled": "With bytes that --encoding could not read: {names}",
+    "values_only": "{subject} has the values of the classified sheets, without their formats, "
+    "formulas or charts. "
+    "Those come back whole from an .xlsx file to an .xlsx file.",
     "sizes_left_out": "The whole dictionary has {count:,} words, so larger sizes are left out.",
 }
 FORMS = {
@@ -62,6 +83,14 @@ FORMS = {
     "chapters": "book.chapter records",
     "fasttext": "fastText lines",
 }
+CORRECTION_PROBLEMS = {
+    "unmatched_corrections": "Corrections that match no document, or whose text or label has "
+    "changed since, and are not applied",
+    "unknown_corrections": "Corrections that name no category, and are not applied (type a new one "
+    "as new: NAME)",
+    "conflicting_corrections": "Corrections that contradict each other, and are not applied",
+    "corrections_like_tests": "Confirmed rows that are reprints of test documents, and are not trained on",
+}
 PROBLEMS = {
     "damaged": "Damaged and left out (if all files share an encoding, --encoding NAME reads them)",
     "gibberish": "Hardly made of words, and left out (they may need --encoding big5 or another)",
@@ -72,6 +101,8 @@ PROBLEMS = {
     "reprints": "Reprints of an earlier document, with small changes",
     "labelled_two_ways": "With a copy under another category",
     "also_in_training": "Test documents that are also training documents, or reprints of them",
+    "learned_by_final": "Not scored, because the final model was trained on them",
+    **CORRECTION_PROBLEMS,
 }
 _PARTS_OF_SPEECH = {"a": "adjective", "d": "adverb", "m": "number", "n": "noun", "r": "pronoun", "v": "verb"}
 MAX_NOTES = 20
@@ -126,10 +157,18 @@ def first_of(ids: list[str], count: int) -> str:
 def problem_lines(problems: dict[str, Problem], named: int = 2) -> list[str]:
     lines = []
     for kind, problem in problems.items():
-        ids = problem.ids[: 10 if kind in ("damaged", "gibberish") else named]
+        ids = problem.ids[: 10 if kind in ("damaged", "gibberish", *CORRECTION_PROBLEMS) else named]
         if problem.count:
             lines.append(f"{PROBLEMS[kind]}: {problem.count:,} ({first_of(ids, problem.count)})")
     return lines
+
+
+def correction_text(counts: CorrectionCounts) -> str:
+    return (
+        f"Corrections: {counts.relabelled:,} relabelled, {counts.dropped:,} dropped, "
+        f"{counts.confirmed:,} kept, "
+        f"and {counts.added:,} added for training."
+    )
 
 
 def status_text(status: WordStatus, settings: Settings) -> str:

@@ -1,6 +1,6 @@
 """The result of stage 1: what each document is, and where its tags are stored."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from itertools import compress
 from pathlib import Path
@@ -12,6 +12,7 @@ from lanmu.base.digests import checksum, digest
 from lanmu.base.messages import Note
 from lanmu.corpus.request import TableNote, TextColumns
 from lanmu.segment.problems import Problem
+from lanmu.segment.reprints import Texts, groups_for_splitting
 from lanmu.segment.store import DocumentSet
 from lanmu.tagger.documents import Preparation
 
@@ -20,6 +21,17 @@ from lanmu.tagger.documents import Preparation
 class CategorySize:
     train: int
     test: int
+
+
+@dataclass(frozen=True)
+class CorrectionCounts:
+    """How many documents --corrections touched in each way."""
+
+    relabelled: int
+    dropped: int
+    confirmed: int  # whose labels were kept
+    added: int
+    test_changes: int  # test documents that were relabelled or dropped
 
 
 @dataclass(frozen=True)
@@ -36,6 +48,7 @@ class CorpusSummary:
     pretagged: int
     web_pages: int
     converted: int  # from Traditional Chinese
+    corrections: CorrectionCounts | None
 
     @property
     def train_documents(self) -> int:
@@ -69,22 +82,39 @@ class IndexArrays:
     groups: np.ndarray
     is_test: np.ndarray
     is_also_in_training: np.ndarray  # whether it is a test document with a copy or reprint in training
+    label_hashes: np.ndarray  # of its label as the corpus has it
+    is_checked: np.ndarray  # whether its label comes from --corrections
     packed_ids: np.ndarray  # as `archive.from_strings` packs them
+
+
+@dataclass(frozen=True)
+class OriginalTest:
+    """The test documents that --corrections relabelled or dropped, as they were before."""
+
+    shard_numbers: np.ndarray
+    rows: np.ndarray
+    lengths: np.ndarray
+    labels: np.ndarray  # past the last category if theirs is gone
+    corrected_labels: np.ndarray  # likewise for those that were dropped
 
 
 @dataclass
 class SegmentedCorpus:
     header: IndexHeader
     arrays: IndexArrays
+    original_test: OriginalTest
     shard_folder: Path
     newly_tagged: int | None = None  # None if the stored index was up to date
 
     def save(self, path: Path) -> None:
-        archive.save(path, self.header, vars(self.arrays))
+        original = {f"original_{name}": array for name, array in vars(self.original_test).items()}
+        archive.save(path, self.header, vars(self.arrays) | original)
 
     @classmethod
     def load(cls, stored: archive.Archive, header: IndexHeader, shard_folder: Path) -> "SegmentedCorpus":
-        return cls(header, IndexArrays(*(stored[field.name] for field in fields(IndexArrays))), shard_folder)
+        arrays = IndexArrays(*(stored[field.name] for field in fields(IndexArrays)))
+        original_test = OriginalTest(*(stored[f"original_{field.name}"] for field in fields(OriginalTest)))
+        return cls(header, arrays, original_test, shard_folder)
 
     @property
     def summary(self) -> CorpusSummary:
@@ -127,6 +157,20 @@ class SegmentedCorpus:
     @cached_property
     def test(self) -> DocumentSet:
         return self.documents[self.arrays.is_test]
+
+    @cached_property
+    def whole(self) -> DocumentSet:
+        """Every document, with groups for folds that cross the split."""
+        documents = self.documents
+        return replace(documents, groups=groups_for_splitting(Texts.of(documents), documents.labels))
+
+    @cached_property
+    def changed_test(self) -> DocumentSet:
+        """The documents of `original_test`, for scoring only."""
+        own, no_keys = self.original_test, np.zeros(len(self.original_test.rows), np.uint64)
+        return DocumentSet(
+            self.documents.shards, own.shard_numbers, own.rows, own.labels, no_keys, own.lengths, no_keys
+        )
 
     @cached_property
     def training_digest(self) -> str:

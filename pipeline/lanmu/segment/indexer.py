@@ -2,41 +2,76 @@
 
 from array import array
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from lanmu.base import archive
+from lanmu.base.columns import Columns
 from lanmu.base.errors import LanmuError
-from lanmu.base.matrices import find_keys
 from lanmu.base.messages import Note, list_names
 from lanmu.base.settings import Settings
-from lanmu.base.strings import running_total
+from lanmu.corpus.corrections import Correction
 from lanmu.corpus.document import Content
 from lanmu.corpus.request import ReadingLog, Source
+from lanmu.corpus.sheet_format import label_hash
 from lanmu.corpus.split import Split, hold_out
-from lanmu.segment.index import CategorySize, CorpusSummary, IndexArrays
+from lanmu.segment.correcting import DROPPED, Candidates, Outcome, settle
+from lanmu.segment.index import CategorySize, CorpusSummary, CorrectionCounts, IndexArrays, OriginalTest
 from lanmu.segment.labels import NOT_CHOSEN, Categories, Spellings
-from lanmu.segment.problems import Problem, find_copies, flaw_problems, usable_documents
-from lanmu.segment.reprints import Texts, find_groups, groups_for_splitting, without_templates
-from lanmu.segment.store import DocumentFacts, DocumentSet, Shard, content_key
+from lanmu.segment.problems import Problem, copy_problems, find_copies, flaw_problems, usable_documents
+from lanmu.segment.reprints import Texts, are_among, find_groups, groups_for_splitting, without_templates
+from lanmu.segment.store import DocumentFacts, Shard, Store, content_key
 from lanmu.tagger.documents import check_mostly_words
+
+_DROPPED_NUMBER = -1
+
+
+@dataclass(frozen=True)
+class _Entries(Columns):
+    """The documents on their way into the index."""
+
+    ids: np.ndarray
+    positions: np.ndarray  # in the `Store`
+    spellings: np.ndarray  # their labels' numbers in `Spellings`
+    label_hashes: np.ndarray
+    is_test: np.ndarray
+    is_checked: np.ndarray
 
 
 class CorpusIndexer:
     """Go through `new_contents`, tag and store them, and then call `build`."""
 
-    def __init__(self, settings: Settings, source: Source, log: ReadingLog) -> None:
-        self.settings, self.source, self.log = settings, source, log
+    def __init__(
+        self, settings: Settings, source: Source, corrections: list[Correction], log: ReadingLog
+    ) -> None:
+        self.settings, self.source, self.corrections, self.log = settings, source, corrections, log
         self.split, self.spellings = Split(settings, source.has_test_part), Spellings(settings)
         self.seen = self.outside = self.new = 0
         self.unlabelled_ids: list[str] = []
+        self.problems: dict[str, Problem] = {}
+        self.correction_counts: CorrectionCounts | None = None
         # For each chosen document:
         self.ids: list[str] = []
         self.content_keys, self.spelling_numbers, self.is_test = array("Q"), array("q"), array("b")
+        self.label_hashes = array("I")
+        # The keys of the corrections' own texts, by the correction's position
+        self.correction_keys: dict[int, int] = {}
 
     def new_contents(self, known_keys: set[int]) -> Iterator[Content]:
         """Read the documents that the options choose, and yield those that are not stored yet."""
+        for key, content in self._contents():
+            if key not in known_keys:
+                known_keys.add(key)
+                self.new += 1
+                yield content
+
+    def _contents(self) -> Iterator[tuple[int, Content]]:
+        for number, correction in enumerate(self.corrections):
+            if correction.text is not None:
+                key = self.correction_keys[number] = content_key(correction.text)
+                yield key, Content(correction.place, correction.text)
         for document in self.source.documents:
             self.seen += 1
             if not document.category:
@@ -51,72 +86,147 @@ class CorpusIndexer:
             self.ids.append(document.id)
             self.content_keys.append(key)
             self.spelling_numbers.append(spelling)
+            self.label_hashes.append(label_hash(document.category))
             self.is_test.append(is_test)
-            if key not in known_keys:
-                known_keys.add(key)
-                self.new += 1
-                yield content
+            yield key, content
 
     def expected_new(self) -> int | None:
         """How many documents may need tagging in all, if that can be known."""
         total = self.source.document_count
         return None if total is None else self.new + total - self.seen
 
-    def build(self, shards: list[Shard], folder: Path) -> tuple[CorpusSummary, IndexArrays, list[Shard]]:
+    def build(
+        self, shards: list[Shard], folder: Path
+    ) -> tuple[CorpusSummary, IndexArrays, OriginalTest, list[Shard]]:
         """The summary, the index, and those of the shards in `folder` that it numbers."""
         self._check_some_chosen()
-        stored = DocumentFacts.join([shard.facts for shard in shards])
-        order = np.argsort(stored.content_keys)
-        positions = order[find_keys(stored.content_keys[order], np.array(self.content_keys, np.uint64))]
-        ids, flaws = np.array(self.ids, object), stored.flaws[positions]
-        is_usable = self._usable(ids, stored[positions])
-        problems = flaw_problems(ids, flaws) | {"unlabelled": Problem.of(self.unlabelled_ids)}
-
-        ids, positions = ids[is_usable], positions[is_usable]
-        facts = stored[positions]
-        shard_starts = running_total([len(shard) for shard in shards])
-        owners = np.searchsorted(shard_starts, positions, "right") - 1
-        used, shard_numbers = np.unique(owners, return_inverse=True)
-        rows, paths = positions - shard_starts[owners], [folder / shards[number].name for number in used]
-
-        is_test = np.array(self.is_test, bool)[is_usable]
-        categories = self.spellings.categories(np.array(self.spelling_numbers)[is_usable], is_test)
-        labels, fingerprints = categories.labels, facts.fingerprints
-        texts = Texts.of(
-            DocumentSet(paths, shard_numbers, rows, labels, fingerprints, facts.lengths, fingerprints)
-        )
+        store = Store.of(shards, folder, [*self.content_keys, *self.correction_keys.values()])
+        entries = self._readable_entries(store)
+        texts = Texts.of(store.documents(entries.positions))
         reprints = find_groups(texts)
+        # The split comes before the corrections, so that they never change which documents are tested.
+        entries = self._divided(entries, reprints, texts.fingerprints)
+        changed_test, corrected_spellings = entries[:0], entries.spellings[:0]
+        if self.settings.corrections:
+            entries, changed_test, corrected_spellings = self._corrected(entries, store, texts)
+            texts = Texts.of(store.documents(entries.positions))
+            reprints = find_groups(texts)
+
+        categories = self.spellings.categories(entries.spellings, entries.is_test)
+        self._check_split(categories, entries.is_test)
+        arrays = self._arrays(entries, store, texts, reprints, categories.labels)
+        before = store.documents(changed_test.positions)
+        original_test = OriginalTest(
+            before.shard_numbers,
+            before.rows,
+            before.lengths,
+            self.spellings.labels_among(categories, changed_test.spellings),
+            self.spellings.labels_among(categories, corrected_spellings),
+        )
+        summary = self._summary(categories, entries.is_test, store.facts[entries.positions])
+        return summary, arrays, original_test, store.shards
+
+    def _readable_entries(self, store: Store) -> _Entries:
+        entries = _Entries(
+            ids=np.array(self.ids, object),
+            positions=store.find(self.content_keys),
+            spellings=np.array(self.spelling_numbers),
+            label_hashes=np.array(self.label_hashes, np.uint32),
+            is_test=np.array(self.is_test, bool),
+            is_checked=np.zeros(len(self.ids), bool),
+        )
+        facts = store.facts[entries.positions]
+        self.problems |= flaw_problems(entries.ids, facts.flaws) | {
+            "unlabelled": Problem.of(self.unlabelled_ids)
+        }
+        return entries[self._usable(entries.ids, facts)]
+
+    def _divided(self, entries: _Entries, reprints: np.ndarray, fingerprints: np.ndarray) -> _Entries:
+        if not self.split.at_random:
+            return entries
+        labels = self.spellings.categories(entries.spellings, entries.is_test).labels
         groups = without_templates(reprints, fingerprints, labels)
-        if self.split.at_random:
-            is_test = hold_out(groups, labels, self.split.share, self.settings.seed)
-        self._check_split(categories, is_test)
+        return replace(entries, is_test=hold_out(groups, labels, self.split.share, self.settings.seed))
 
-        copies = find_copies(fingerprints, reprints, labels, is_test)
-        problems["empty"] = Problem.of(ids[copies.is_empty])
-        problems["repeated"] = Problem.of(ids[copies.is_repeat])
-        problems["reprints"] = Problem.of(ids[copies.is_reprint])
-        problems["labelled_two_ways"] = Problem.of(ids[copies.is_labelled_two_ways])
-        problems["also_in_training"] = Problem.of(ids[copies.is_also_in_training])
+    def _corrected(
+        self, entries: _Entries, store: Store, texts: Texts
+    ) -> tuple[_Entries, _Entries, np.ndarray]:
+        """The corrected entries, the test entries that changed as they were, and their new spellings."""
+        categories = self.spellings.categories(entries.spellings, entries.is_test)
+        names = np.array(categories.names, object)[categories.labels]
+        positions = dict(
+            zip(self.correction_keys, store.find(list(self.correction_keys.values())).tolist(), strict=True)
+        )
+        outcome = settle(
+            self.corrections,
+            {number: int(store.facts.fingerprints[position]) for number, position in positions.items()},
+            Candidates(entries.ids, texts.fingerprints, entries.label_hashes, names),
+            self.spellings.renames,
+        )
+        spellings, is_checked = entries.spellings.copy(), entries.is_checked.copy()
+        for position, name in outcome.decided.items():
+            is_checked[position] = True
+            if name != names[position]:
+                spellings[position] = (
+                    _DROPPED_NUMBER if name == DROPPED else self.spellings.number_of_name(name)
+                )
+        is_changed, is_dropped = spellings != entries.spellings, spellings == _DROPPED_NUMBER
 
+        added = self._added_entries(outcome, positions)
+        is_leak = are_among(Texts.of(store.documents(added.positions)), texts[entries.is_test])
+        self.problems |= {
+            "unmatched_corrections": Problem.of(outcome.unmatched),
+            "unknown_corrections": Problem.of(outcome.unknown),
+            "conflicting_corrections": Problem.of(outcome.conflicting),
+            "corrections_like_tests": Problem.of(added.ids[is_leak]),
+        }
+        is_changed_test = is_changed & entries.is_test
+        self.correction_counts = CorrectionCounts(
+            relabelled=int((is_changed & ~is_dropped).sum()),
+            dropped=int(is_dropped.sum()),
+            confirmed=int((is_checked & ~is_changed).sum()),
+            added=int((~is_leak).sum()),
+            test_changes=int(is_changed_test.sum()),
+        )
+        kept = replace(entries, spellings=spellings, is_checked=is_checked)[~is_dropped]
+        if not len(kept.ids):
+            raise LanmuError("--corrections drops every document. Keep some of them.")
+        return _Entries.join([kept, added[~is_leak]]), entries[is_changed_test], spellings[is_changed_test]
+
+    def _added_entries(self, outcome: Outcome, positions: dict[int, int]) -> _Entries:
+        """The confirmed rows of sheets from `predict`, as training documents."""
+        names = outcome.added.values()
+        return _Entries(
+            ids=np.array([self.corrections[number].place for number in outcome.added], object),
+            positions=np.array([positions[number] for number in outcome.added], np.int64),
+            spellings=np.array([self.spellings.number_of_name(name) for name in names], np.int64),
+            label_hashes=np.array([label_hash(name) for name in names], np.uint32),
+            is_test=np.zeros(len(names), bool),
+            is_checked=np.ones(len(names), bool),
+        )
+
+    def _arrays(
+        self, entries: _Entries, store: Store, texts: Texts, reprints: np.ndarray, labels: np.ndarray
+    ) -> IndexArrays:
+        documents, is_test = store.documents(entries.positions), entries.is_test
+        copies = find_copies(texts.fingerprints, reprints, labels, is_test)
+        self.problems |= copy_problems(entries.ids, copies)
         # The folds' groups come from the training documents alone, so no test document can change a model.
-        groups = groups.copy()
+        groups = reprints.copy()
         groups[~is_test] = groups_for_splitting(texts[~is_test], labels[~is_test])
-        arrays = IndexArrays(
-            content_keys=facts.content_keys,
-            shard_numbers=shard_numbers,
-            rows=rows,
+        return IndexArrays(
+            content_keys=store.facts.content_keys[entries.positions],
+            shard_numbers=documents.shard_numbers,
+            rows=documents.rows,
             labels=labels,
-            fingerprints=fingerprints,
-            lengths=facts.lengths,
+            fingerprints=documents.fingerprints,
+            lengths=documents.lengths,
             groups=groups,
             is_test=is_test,
             is_also_in_training=copies.is_also_in_training,
-            packed_ids=archive.from_strings([name.replace("\0", "") for name in ids]),
-        )
-        return (
-            self._summary(categories, is_test, facts, problems),
-            arrays,
-            [shards[number] for number in used],
+            label_hashes=entries.label_hashes,
+            is_checked=entries.is_checked,
+            packed_ids=archive.from_strings([name.replace("\0", "") for name in entries.ids]),
         )
 
     def _check_some_chosen(self) -> None:
@@ -155,9 +265,7 @@ class CorpusIndexer:
                 self.settings.test or str(self.settings.corpus_path), trained_names, tested_names
             )
 
-    def _summary(
-        self, categories: Categories, is_test: np.ndarray, facts: DocumentFacts, problems: dict[str, Problem]
-    ) -> CorpusSummary:
+    def _summary(self, categories: Categories, is_test: np.ndarray, facts: DocumentFacts) -> CorpusSummary:
         train_sizes, test_sizes = (
             np.bincount(categories.labels[side], minlength=len(categories.names)).tolist()
             for side in (~is_test, is_test)
@@ -169,11 +277,12 @@ class CorpusIndexer:
             notes=self.log.notes
             + [Note.listing("one_category", spellings) for spellings in categories.merged],
             tables=self.log.tables,
-            problems=problems,
+            problems=self.problems,
             outside=self.outside,
             pretagged=int(facts.is_pretagged.sum()),
             web_pages=int(facts.is_web_page.sum()),
             converted=int(facts.is_converted.sum()),
+            corrections=self.correction_counts,
         )
 
 

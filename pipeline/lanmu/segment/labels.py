@@ -10,6 +10,7 @@ from lanmu.base.messages import list_names
 from lanmu.base.settings import Settings
 from lanmu.corpus.categories import MAX_CATEGORIES, category_key, find_multiple_label, tidy_label
 from lanmu.corpus.names import natural_order
+from lanmu.corpus.renames import Renames
 
 _WRONG_COLUMN = "If the text was taken for the category, name the right column with --label-column."
 NOT_CHOSEN = -1
@@ -28,16 +29,20 @@ class Spellings:
     def __init__(self, settings: Settings) -> None:
         self.corpus = settings.corpus_path
         self.asked = {category_key(name): name for name in settings.categories}
+        self.renames = Renames(settings.rename)
         self.numbers: dict[str, int] = {}  # by the label as it was written
-        self.chosen: dict[str, int] = {}  # the same for tidied labels that --categories allows
+        self.chosen: dict[
+            str, int
+        ] = {}  # the same for the tidied and renamed labels that --categories allows
 
     def number_of(self, label: str) -> int:
         """NOT_CHOSEN for a label that --categories leaves out."""
         if label not in self.numbers:
-            is_chosen = not self.asked or category_key(label) in self.asked
-            self.numbers[label] = (
-                self.chosen.setdefault(tidy_label(label), len(self.chosen)) if is_chosen else NOT_CHOSEN
+            name = self.renames.apply(label)
+            is_chosen = (
+                not self.asked or category_key(name) in self.asked or category_key(label) in self.asked
             )
+            self.numbers[label] = self.number_of_name(tidy_label(name)) if is_chosen else NOT_CHOSEN
             if len(self.chosen) > MAX_CATEGORIES:
                 self._check_single_labels()
                 raise LanmuError(
@@ -45,8 +50,14 @@ class Spellings:
                 )
         return self.numbers[label]
 
+    def number_of_name(self, name: str) -> int:
+        """The same for a name that needs no renaming."""
+        return self.chosen.setdefault(name, len(self.chosen))
+
     def check_asked_exist(self) -> None:
-        present = set(map(category_key, self.numbers))
+        if self.numbers:
+            self.renames.check_exist(self.numbers)
+        present = set(map(category_key, [*self.numbers, *self.chosen]))
         if missing := [name for key, name in self.asked.items() if key not in present]:
             raise LanmuError(
                 f"--categories: the corpus has no {list_names(missing)}. Choose from "
@@ -79,10 +90,21 @@ class Spellings:
         merged = [[written[number] for number in group] for group in ordered if len(group) > 1]
         return Categories(names, label_of_number[numbers], merged)
 
+    def labels_among(self, categories: Categories, numbers: np.ndarray) -> np.ndarray:
+        """The labels of these spellings. One whose category is gone, or -1, gets a label past the last."""
+        labels = {category_key(name): label for label, name in enumerate(categories.names)}
+        return np.array(
+            [*(labels.get(category_key(name), len(labels)) for name in self.chosen), len(labels)]
+        )[numbers]
+
     def _check_count(self, names: list[str], documents: int) -> None:
         if len(names) < 2 and self.asked:
             raise LanmuError(
                 f"{self.corpus}: one category only ({names[0]}) is chosen. Add another to --categories."
+            )
+        if len(names) < 2 and self.renames.new_names:
+            raise LanmuError(
+                f"--rename leaves one category only ({names[0]}), and training takes two. Merge fewer."
             )
         if len(names) < 2:
             raise LanmuError(

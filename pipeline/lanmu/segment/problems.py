@@ -68,3 +68,13 @@ def find_copies(
         is_labelled_two_ways=has_text & text_is_disputed[text_of],
         is_also_in_training=has_text & is_test & group_is_trained_on[group_of],
     )
+
+
+def copy_problems(ids: np.ndarray, copies: Copies) -> dict[str, Problem]:
+    return {
+        "empty": Problem.of(ids[copies.is_empty]),
+        "repeated": Problem.of(ids[copies.is_repeat]),
+        "reprints": Problem.of(ids[copies.is_reprint]),
+        "labelled_two_ways": Problem.of(ids[copies.is_labelled_two_ways]),
+        "also_in_training": Problem.of(ids[copies.is_also_in_training]),
+    }

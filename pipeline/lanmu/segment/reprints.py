@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lanmu.base.columns import Columns
 from lanmu.base.matrices import unique_keys
 from lanmu.segment.store import DocumentSet
 from lanmu.tagger.batch import MIN_SKETCHED_LENGTH, SKETCH_SIZE, TaggedBatch
@@ -20,7 +21,7 @@ _PAIRS_AT_ONCE = 20_000
 
 
 @dataclass(frozen=True)
-class Texts:
+class Texts(Columns):
     """What it takes to compare some documents. `TaggedBatch` describes the arrays."""
 
     fingerprints: np.ndarray
@@ -39,15 +40,7 @@ class Texts:
             sketches[part.positions] = cls.of_batch(part.open())[part.rows].sketches
         return cls(documents.fingerprints, is_sketched, sketches)
 
-    @classmethod
-    def join(cls, parts: "list[Texts]") -> "Texts":
-        return cls(
-            np.concatenate([part.fingerprints for part in parts]),
-            np.concatenate([part.is_sketched for part in parts]),
-            np.concatenate([part.sketches for part in parts]),
-        )
-
-    def __getitem__(self, chosen: np.ndarray) -> "Texts":
+    def __getitem__(self, chosen: np.ndarray | slice) -> "Texts":
         sketch_rows, is_sketched = np.cumsum(self.is_sketched) - 1, self.is_sketched[chosen]
         return Texts(self.fingerprints[chosen], is_sketched, self.sketches[sketch_rows[chosen][is_sketched]])
 
@@ -65,6 +58,12 @@ def find_groups(texts: Texts) -> np.ndarray:
     groups = texts.fingerprints.copy()
     groups[texts.is_sketched] = fingerprints[leaders][text_of_document]
     return groups
+
+
+def are_among(texts: Texts, others: Texts) -> np.ndarray:
+    """Which of the texts are copies or reprints of one of the others."""
+    own, theirs = np.split(find_groups(Texts.join([texts, others])), [len(texts.fingerprints)])
+    return np.isin(own, theirs) & (texts.fingerprints != 0)
 
 
 def without_templates(groups: np.ndarray, fingerprints: np.ndarray, labels: np.ndarray) -> np.ndarray:

@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Collection
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lanmu.base.archive import Archive, DamagedArchive
@@ -17,7 +17,6 @@ from lanmu.corpus.readers import CorpusFiles, read_corpus, readers
 from lanmu.corpus.request import Request
 from lanmu.corpus.unpacking import Spool
 from lanmu.segment.index import IndexHeader, SegmentedCorpus
-from lanmu.segment.indexer import CorpusIndexer
 from lanmu.segment.store import Shard, stored_shards, tag_shard
 from lanmu.tagger.documents import Preparation
 from lanmu.tagger.user_words import load_user_words, read_lines
@@ -44,9 +43,14 @@ def segment_corpus(
     tagging = digest(cache.code, settings.encoding, settings.traditional, user_lines)
     shard_folder = cache.folder / f"tagged-{tagging}"
     # The files are stamped before they are read, so that an edit during the run is seen next time.
-    inputs = digest(tagging, settings.only(*SEGMENT_OPTIONS), stamp(files.paths()))
+    inputs = digest(
+        tagging, settings.only(*SEGMENT_OPTIONS), stamp([*files.paths(), *_existing(settings.corrections)])
+    )
     if cache.reuses and (corpus := _current_index(cache.folder / INDEX_FILE, inputs, shard_folder)):
         return corpus
+    # A run after a stop-list edit has ended above, and does not wait for these.
+    from lanmu.corpus.corrections import read_corrections
+    from lanmu.segment.indexer import CorpusIndexer
 
     simplifies = settings.traditional == "convert"
     preparation = Preparation(load_user_words(user_lines, simplify=simplifies), simplifies)
@@ -54,7 +58,12 @@ def segment_corpus(
     shards = stored_shards(shard_folder) if cache.reuses else []
     with closing(Spool(cache.folder)) as spool:
         request = Request(readers(), settings, spool)
-        indexer = CorpusIndexer(settings, read_corpus(files, request), request.log)
+        # A sheet is read as lanmu or Excel saved it, whatever the options say of the corpus.
+        for_sheets = replace(request, options=Settings())
+        corrections = [
+            one for path in settings.corrections for one in read_corrections(Path(path), for_sheets)
+        ]
+        indexer = CorpusIndexer(settings, read_corpus(files, request), corrections, request.log)
         known_keys = {key for shard in shards for key in shard.facts.content_keys.tolist()}
         batches = in_batches(indexer.new_contents(known_keys), Content.size)
         tagged = 0
@@ -63,15 +72,20 @@ def segment_corpus(
             tagged += len(shard)
             on_progress(Progress("tagging", tagged, indexer.expected_new()))
 
-    summary, arrays, shards = indexer.build(shards, shard_folder)
+    summary, arrays, original_test, shards = indexer.build(shards, shard_folder)
     log, sizes = request.log, _sizes(shard_folder, [shard.name for shard in shards])
     inputs = digest(inputs, stamp(log.other_files))
     header = IndexHeader(summary, preparation, log.text_columns, sizes, log.other_files, inputs)
-    corpus = SegmentedCorpus(header, arrays, shard_folder, tagged)
+    corpus = SegmentedCorpus(header, arrays, original_test, shard_folder, tagged)
     if cache.saves_index:
         corpus.save(cache.folder / INDEX_FILE)
         _remove_unused(shard_folder, shards)
     return corpus
+
+
+def _existing(paths: Collection[str]) -> list[str]:
+    """A sheet that is missing gets its message when it is read."""
+    return [path for path in paths if Path(path).is_file()]
 
 
 def _current_index(path: Path, inputs: str, shard_folder: Path) -> SegmentedCorpus | None:

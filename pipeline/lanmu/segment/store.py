@@ -1,15 +1,18 @@
 """Tagged documents, stored in shards and found again by their content."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import xxhash
 
 from lanmu.base.archive import DamagedArchive
+from lanmu.base.columns import Columns
 from lanmu.base.digests import checksum
 from lanmu.base.files import discard
+from lanmu.base.matrices import find_keys
+from lanmu.base.strings import running_total
 from lanmu.corpus.document import Content
 from lanmu.tagger.batch import TaggedBatch
 from lanmu.tagger.documents import Preparation, tag_contents
@@ -79,6 +82,15 @@ class DocumentSet:
             own = self[positions]
             yield ShardSlice(self.shards[own.shard_numbers[0]], own.rows, positions, own.labels, own.weights)
 
+    def texts(self, limit: int) -> list[str]:
+        """The first `limit` characters of each document."""
+        texts = [""] * len(self)
+        for part in self.slices():
+            batch = part.open()
+            for position, row in zip(part.positions, part.rows, strict=True):
+                texts[position] = batch.text(row, limit)
+        return texts
+
 
 def document_order(slices: list[ShardSlice]) -> np.ndarray:
     """The index that puts the slices' results, end to end, back in the order of their `DocumentSet`."""
@@ -92,7 +104,7 @@ def content_key(body: str | bytes) -> int:
 
 
 @dataclass(frozen=True)
-class DocumentFacts:
+class DocumentFacts(Columns):
     """What the index needs to know of stored documents. `TaggedBatch` describes the arrays."""
 
     content_keys: np.ndarray
@@ -115,13 +127,6 @@ class DocumentFacts:
             np.diff(batch.original_starts) > 0,
         )
 
-    @classmethod
-    def join(cls, parts: "list[DocumentFacts]") -> "DocumentFacts":
-        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
-
-    def __getitem__(self, chosen: np.ndarray) -> "DocumentFacts":
-        return DocumentFacts(*(getattr(self, field.name)[chosen] for field in fields(self)))
-
 
 @dataclass(frozen=True)
 class Shard:
@@ -130,6 +135,43 @@ class Shard:
 
     def __len__(self) -> int:
         return len(self.facts.lengths)
+
+
+@dataclass(frozen=True)
+class Store:
+    """The documents of some shards, end to end."""
+
+    shards: list[Shard]
+    folder: Path
+    facts: DocumentFacts
+
+    @classmethod
+    def of(cls, shards: list[Shard], folder: Path, content_keys: Sequence[int]) -> "Store":
+        """Only those of the shards that these documents need."""
+        whole = cls(shards, folder, DocumentFacts.join([shard.facts for shard in shards]))
+        used = [
+            shards[number] for number in np.unique(whole.documents(whole.find(content_keys)).shard_numbers)
+        ]
+        return cls(used, folder, DocumentFacts.join([shard.facts for shard in used]))
+
+    def find(self, content_keys: Sequence[int]) -> np.ndarray:
+        """The positions of stored documents."""
+        order = np.argsort(self.facts.content_keys, kind="stable")
+        return order[find_keys(self.facts.content_keys[order], np.array(content_keys, np.uint64))]
+
+    def documents(self, positions: np.ndarray) -> DocumentSet:
+        """The documents at these positions, as yet without labels."""
+        starts = running_total([len(shard) for shard in self.shards])
+        numbers, facts = np.searchsorted(starts, positions, "right") - 1, self.facts[positions]
+        return DocumentSet(
+            shards=[self.folder / shard.name for shard in self.shards],
+            shard_numbers=numbers,
+            rows=positions - starts[numbers],
+            labels=np.zeros(len(positions), np.int64),
+            fingerprints=facts.fingerprints,
+            lengths=facts.lengths,
+            groups=facts.fingerprints,
+        )
 
 
 def tag_shard(contents: list[Content], folder: Path, encoding: str | None, preparation: Preparation) -> Shard:

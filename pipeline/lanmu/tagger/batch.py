@@ -159,6 +159,11 @@ class TaggedBatch:
         token_lengths = self.letter_starts[tokens + 1] - self.letter_starts[tokens]
         return Strings(original, running_total(token_lengths)).take(positions).tolist()
 
+    def text(self, row: int, limit: int) -> str:
+        """The first `limit` characters of one document's cleaned text."""
+        token_count = self.token_starts[row + 1] - self.token_starts[row]
+        return "".join(self.as_written(row, np.arange(min(token_count, limit))))[:limit]
+
     def term_pairs(self) -> list[tuple[str, str]]:
         """Each term as (word, tag)."""
         tags = [self.tags[tag] for tag in self.term_tags.tolist()]

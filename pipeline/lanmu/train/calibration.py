@@ -6,9 +6,12 @@ does not reach down to headlines. For those, the sharpness is measured on short 
 The winner never changes.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+
+from lanmu.base.columns import Columns
+from lanmu.train.precision import PrecisionCurve
 
 DAMPINGS = (0.0, 0.5, 0.75, 1.0)
 SHORT_SHARE = 0.1  # of the held-back documents count as short
@@ -27,6 +30,7 @@ class Calibration:
     damping: float = 1.0
     least_evidence: float = 1.0  # where the law of damping starts
     short_texts: tuple[tuple[float, float], ...] = ()  # (evidence, sharpness) below that, ascending
+    curve: PrecisionCurve | None = None  # on the held-back documents; format 1 has none
 
     def _logits(self, scores: np.ndarray, evidence: np.ndarray) -> np.ndarray:
         sharpness = self.sharpness / np.maximum(evidence, self.least_evidence) ** self.damping
@@ -46,7 +50,7 @@ class Calibration:
 
 
 @dataclass(frozen=True)
-class HeldBack:
+class HeldBack(Columns):
     """The scores of texts that the scoring model did not train on, and their true categories."""
 
     scores: np.ndarray
@@ -56,16 +60,21 @@ class HeldBack:
     def __len__(self) -> int:
         return len(self.labels)
 
-    def __getitem__(self, chosen: np.ndarray) -> "HeldBack":
-        return HeldBack(self.scores[chosen], self.evidence[chosen], self.labels[chosen])
-
     def answerable(self) -> "HeldBack":
         """A fold may lack a small category, and a text may have no known feature."""
         return self[(self.evidence > 0) & np.isfinite(self.scores[np.arange(len(self)), self.labels])]
 
 
 def calibrate(documents: HeldBack, pieces: HeldBack | None = None) -> Calibration:
-    """The constants with the least log loss on whole documents and on short pieces of them."""
+    """The constants, and the precision that each confidence then has."""
+    calibration, answered = _fit_constants(documents, pieces), documents[documents.evidence > 0]
+    confidences = calibration.probabilities(answered.scores, answered.evidence).max(axis=1)
+    is_right = answered.scores.argmax(axis=1) == answered.labels
+    return replace(calibration, curve=PrecisionCurve.of(confidences, is_right, len(documents)))
+
+
+def _fit_constants(documents: HeldBack, pieces: HeldBack | None) -> Calibration:
+    """Those with the least log loss on whole documents and on short pieces of them."""
     documents = documents.answerable()
     if not len(documents):
         return Calibration()

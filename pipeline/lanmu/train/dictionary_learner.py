@@ -28,6 +28,7 @@ from lanmu.train.model import LinearScorer
 from lanmu.train.word_features import WordFeatures
 
 PIECE_WORDS = (2, 5, 15)
+ENOUGH_HELD_BACK = 1000
 
 
 @dataclass
@@ -37,17 +38,17 @@ class WordCounts:
     by_category: ClassCounts
     _sample: DocumentCounts
     _rows: np.ndarray
-    _columns: np.ndarray
+    columns: np.ndarray  # of its words in the vocabulary
 
     @cached_property
     def by_document(self) -> DocumentCounts:
         """A learner that uses this must set `reads_documents`, or it may get only a sample of them."""
         documents = self._sample[self._rows]
         labels = np.unique(documents.labels, return_inverse=True)[1]
-        return replace(documents, matrix=documents.matrix[:, self._columns], labels=labels)
+        return replace(documents, matrix=documents.matrix[:, self.columns], labels=labels)
 
     def of_words(self, words: np.ndarray) -> "WordCounts":
-        return replace(self, by_category=self.by_category.of_words(words), _columns=self._columns[words])
+        return replace(self, by_category=self.by_category.of_words(words), columns=self.columns[words])
 
 
 @dataclass(frozen=True)
@@ -114,9 +115,8 @@ class DictionaryLearner(ABC):
         return LinearScorer(self.vectors, weights, bias)
 
     def try_fold(self, fold: FoldCounts, settings: Settings) -> Trial:
-        return Trial(
-            self.fit_scorer(fold.kept, settings).score(fold.held), fold.held_labels, fold.held.shape[1]
-        )
+        scorer = self.fit_scorer(fold.kept, settings)
+        return Trial(scorer.score(fold.held), fold.held_labels, fold.held.shape[1], scorer=scorer)
 
     def fit(self, data: TrainingData) -> Fitted:
         work = _shared_work(data, self.reads_documents)
@@ -130,7 +130,10 @@ class DictionaryLearner(ABC):
 
     def cross_validate(self, data: TrainingData, folds: Sequence[Fold]) -> Iterator[Trial]:
         dictionary = with_every_document(data)
-        return (self.try_fold(FoldCounts.of(dictionary, fold), data.settings) for fold in folds)
+        for counts in (FoldCounts.of(dictionary, fold) for fold in folds):
+            yield replace(
+                self.try_fold(counts, data.settings), features=_word_features(dictionary, counts.kept.columns)
+            )
 
     def save(self, features: WordFeatures, scorer: LinearScorer) -> SavedParts:
         arrays = {
@@ -147,6 +150,11 @@ class DictionaryLearner(ABC):
         if np.any(keys[:-1] >= keys[1:]):
             raise ValueError("the words are out of order")
         return WordFeatures(words, keys, stored.header(_Header).pos), scorer
+
+
+def _word_features(dictionary: Dictionary, columns: np.ndarray) -> WordFeatures:
+    vocabulary = dictionary.vocabulary
+    return WordFeatures(vocabulary.words[columns].tolist(), vocabulary.keys[columns], dictionary.settings.pos)
 
 
 def with_every_document(data: TrainingData) -> Dictionary:
@@ -175,9 +183,10 @@ def _shared_work(data: TrainingData, reads_documents: bool) -> _SharedWork:
         dictionary = with_every_document(data) if reads_documents else data.make_dictionary()
         check_usable(dictionary)
         sample, columns = dictionary.sample, dictionary.columns
+        folds = calibration_folds(sample.groups, sample.labels, data.enough_held_back(ENOUGH_HELD_BACK))
         data.shared[name] = _SharedWork(
-            WordFeatures(dictionary.words.tolist(), dictionary.vocabulary.keys[columns], data.settings.pos),
+            _word_features(dictionary, columns),
             WordCounts(dictionary.class_counts, sample, np.arange(len(sample)), columns),
-            [FoldCounts.of(dictionary, fold) for fold in calibration_folds(sample.groups, sample.labels)],
+            [FoldCounts.of(dictionary, fold) for fold in folds],
         )
     return data.shared[name]

@@ -1,6 +1,7 @@
 """Which words pushed a decision, and how hard."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -9,7 +10,7 @@ from lanmu.base.errors import LanmuError
 from lanmu.base.matrices import entry_rows, find_keys
 from lanmu.base.strings import fold
 from lanmu.tagger.batch import TaggedBatch
-from lanmu.train.model import Features, LinearScorer, Model
+from lanmu.train.model import Features, LinearScorer, Model, Scorer
 
 
 @dataclass(frozen=True)
@@ -45,16 +46,17 @@ class LocatableFeatures(Features, Protocol):
     def occurrences(self, batch: TaggedBatch, rows: np.ndarray) -> Occurrences: ...
 
 
-def can_explain(model: Model) -> bool:
-    return isinstance(model.scorer, LinearScorer) and isinstance(model.features, LocatableFeatures)
+def can_explain(features: Features, scorer: Scorer) -> bool:
+    return isinstance(scorer, LinearScorer) and isinstance(features, LocatableFeatures)
 
 
-def token_parts(model: Model, batch: TaggedBatch, rows: np.ndarray, categories: np.ndarray) -> np.ndarray:
+def token_parts(
+    features: Features, scorer: Scorer, batch: TaggedBatch, rows: np.ndarray, categories: np.ndarray
+) -> np.ndarray:
     """Tokens × 2: what each token of these documents adds to the scores of its document's two `categories`.
 
     A feature's part is shared evenly by its occurrences, and a pair of characters by its two tokens.
     """
-    features, scorer = model.features, model.scorer
     assert isinstance(scorer, LinearScorer) and isinstance(features, LocatableFeatures)
     vectors = scorer.vectors(features.extract(batch, rows))
     _, starts = batch.tokens_of(rows)
@@ -78,16 +80,38 @@ def token_parts(model: Model, batch: TaggedBatch, rows: np.ndarray, categories: 
     )
 
 
+def strongest_words(
+    features: Features,
+    scorer: Scorer,
+    batch: TaggedBatch,
+    rows: np.ndarray,
+    categories: np.ndarray,
+    count: int,
+) -> list[list[str]]:
+    """For each document, the words that most favour the first of its two `categories` over the second."""
+    parts, (tokens, starts) = token_parts(features, scorer, batch, rows, categories), batch.tokens_of(rows)
+    lists = []
+    for row, (start, end) in zip(rows, pairwise(starts), strict=True):
+        _, firsts, word_of_token = np.unique(
+            batch.keys[tokens[start:end]], return_index=True, return_inverse=True
+        )
+        pushes = np.bincount(word_of_token, parts[start:end, 0] - parts[start:end, 1])
+        best = np.argsort(-pushes, kind="stable")[: 3 * count]
+        words = batch.as_written(row, firsts[best[pushes[best] > 0]])
+        lists.append([word for word in words if any(map(str.isalpha, word))][:count])
+    return lists
+
+
 def explain(model: Model, batch: TaggedBatch) -> Explanation:
     """Explain the decision on the batch's one document."""
-    if not can_explain(model):
+    if not can_explain(model.features, model.scorer):
         raise LanmuError(f"The model {model.name} cannot explain its answers. Choose another with --model.")
     assert isinstance(model.scorer, LinearScorer)
     scores = model.score(batch)
     if not scores.evidence[0]:
         return Explanation(None, None, None, (0.0, 0.0), (0.0, 0.0), [])
     best_two = np.argsort(-scores.values[0], kind="stable")[:2]
-    parts = token_parts(model, batch, np.zeros(1, np.intp), best_two[None])
+    parts = token_parts(model.features, model.scorer, batch, np.zeros(1, np.intp), best_two[None])
     positions = np.flatnonzero(parts.any(axis=1))
     _, firsts, word_of_token = np.unique(
         batch.keys[batch.tokens[positions]], return_index=True, return_inverse=True

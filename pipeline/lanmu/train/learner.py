@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from functools import cached_property
 from typing import Any, Protocol
 
@@ -19,8 +20,14 @@ from lanmu.train.calibration import Calibration, HeldBack, calibrate
 from lanmu.train.model import Features, Scorer, Scores
 
 CALIBRATION_FOLDS = 5
-ENOUGH_HELD_BACK, MAX_HELD_BACK = 200, 2000
+MAX_HELD_BACK = 2000  # in one fold
 MAX_PIECES = 900  # of held-back documents
+
+
+class Purpose(Enum):
+    EVALUATION = auto()  # The user is waiting, perhaps after every edit.
+    FINAL = auto()  # The model is trained once, so calibration may take its time.
+    AUDIT = auto()  # It judges only its own corpus, so it need not hold up on other news.
 
 
 @dataclass
@@ -33,7 +40,11 @@ class TrainingData:
     workers: Workers
     make_dictionary: Callable[[], Dictionary]  # Only a model that uses the dictionary pays for it.
     text_columns: TextColumns | None = None
+    purpose: Purpose = Purpose.EVALUATION
     shared: dict[str, Any] = field(default_factory=dict)  # for work that several models have in common
+
+    def enough_held_back(self, in_a_hurry: int) -> int:
+        return MAX_HELD_BACK if self.purpose is Purpose.FINAL else in_a_hurry
 
     @cached_property
     def shuffled_documents(self) -> DocumentSet:
@@ -56,6 +67,8 @@ class Trial:
     scores: Scores
     labels: np.ndarray
     feature_count: int
+    features: Features | None = None  # With the next, it lets `audit` show the words behind an answer.
+    scorer: Scorer | None = None
 
 
 @dataclass(frozen=True)
@@ -96,12 +109,12 @@ def make_folds(groups: np.ndarray, labels: np.ndarray, count: int, seed: int) ->
     return [Fold(np.flatnonzero(numbers != fold), np.flatnonzero(numbers == fold)) for fold in range(count)]
 
 
-def calibration_folds(groups: np.ndarray, labels: np.ndarray) -> list[Fold]:
-    """As many folds as it takes to hold back enough documents. On a large corpus, that is one."""
+def calibration_folds(groups: np.ndarray, labels: np.ndarray, enough: int) -> list[Fold]:
+    """As many folds as it takes to hold back `enough` documents. On a large corpus, that is one."""
     count = max(CALIBRATION_FOLDS, len(labels) // MAX_HELD_BACK)
     numbers, chosen = folds(groups, labels, count, seed=0), list[Fold]()
     for number in range(count):
-        if sum(len(fold.held) for fold in chosen) >= ENOUGH_HELD_BACK:
+        if sum(len(fold.held) for fold in chosen) >= enough:
             break
         is_held = numbers == number
         if is_held.any() and not is_held.all():

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from lanmu.base.columns import Columns
 from lanmu.base.matrices import Matrix, with_values
 from lanmu.corpus.request import TextColumns
 from lanmu.tagger.batch import TaggedBatch
@@ -16,15 +17,9 @@ NO_ANSWER = -1
 
 
 @dataclass(frozen=True)
-class Scores:
+class Scores(Columns):
     values: np.ndarray  # documents × categories
     evidence: np.ndarray  # how many known features each document has
-
-    @classmethod
-    def join(cls, parts: "list[Scores]") -> "Scores":
-        return cls(
-            np.concatenate([part.values for part in parts]), np.concatenate([part.evidence for part in parts])
-        )
 
     def answers(self) -> np.ndarray:
         """The winning categories. A document with nothing known in it gets NO_ANSWER."""
@@ -87,6 +82,7 @@ class About:
     train_documents: int
     options: TrainingOptions
     text_columns: TextColumns | None = None  # if it was trained on a table
+    rename: tuple[str, ...] = ()  # what --rename did to the corpus, and `lanmu test` does again
     classes: list[str | int | float | bool] | None = None  # the categories as `Classifier.fit` was given them
 
 
@@ -101,6 +97,12 @@ class Model:
     scorer: Scorer
     calibration: Calibration
     about: About
+    # A final model keeps the sorted fingerprints of its documents, so that it is never scored on them.
+    training_fingerprints: np.ndarray | None = None
+
+    @property
+    def is_final(self) -> bool:
+        return self.training_fingerprints is not None
 
     def score(self, batch: TaggedBatch, rows: np.ndarray | None = None) -> Scores:
         """The scores of these documents of the batch, or of all of them."""

@@ -24,6 +24,7 @@ MODELS = {
     "sum-idf": "lanmu.train.naive_bayes:SUM_IDF",
     "sum": "lanmu.train.naive_bayes:SUM",
 }
+AUDIT_MODEL = "svm"  # It judges the labels, unless `audit` is given another.
 
 
 def learner_for(name: str) -> "Learner":

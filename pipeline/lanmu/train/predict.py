@@ -1,16 +1,20 @@
 """Classifying new text, a batch at a time."""
 
+import math
 from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
 
+from lanmu.base.errors import LanmuError
 from lanmu.corpus.document import Content
 from lanmu.tagger.batch import Flaw
 from lanmu.tagger.documents import tag_contents
 from lanmu.train.model import Model
+from lanmu.train.precision import PLACES
 
 OPENING_LENGTH = 24
+CHECK_BELOW = 0.8  # Where nothing is withheld, a table marks the answers below this confidence.
 
 
 class Reason(StrEnum):
@@ -20,6 +24,7 @@ class Reason(StrEnum):
     DAMAGED = "damaged file"
     GIBBERISH = "gibberish"
     DOUBTFUL = "below --min-confidence"
+    IMPRECISE = "below --precision"
 
 
 _REASON_FOR_FLAW = {Flaw.DAMAGED: Reason.DAMAGED, Flaw.GIBBERISH: Reason.GIBBERISH}
@@ -36,13 +41,53 @@ class Prediction:
     flaw: Flaw = Flaw.NONE
 
 
+@dataclass(frozen=True)
+class Cutoff:
+    """The confidence below which an answer is withheld."""
+
+    confidence: float = 0.0
+    precision: float | None = None  # if the confidence was chosen to reach this
+    expected_share: float | None = None  # of the texts that will then be answered
+
+    @property
+    def reason(self) -> Reason:
+        return Reason.DOUBTFUL if self.precision is None else Reason.IMPRECISE
+
+
+def choose_cutoff(model: Model, min_confidence: float | None, precision: float | None) -> Cutoff:
+    if precision is None:
+        return Cutoff(min_confidence or 0.0)
+    if min_confidence:
+        raise LanmuError(
+            "--precision chooses the confidence itself. Give it or --min-confidence, but not both."
+        )
+    curve = model.calibration.curve
+    if curve is None:
+        raise LanmuError(
+            "--precision: this model has no record of held-back documents. Train it again with this lanmu, "
+            "or use --min-confidence."
+        )
+    threshold = curve.threshold_for(precision)
+    if threshold is None:
+        best = math.floor(1000 * curve.best_precision()) / 1000
+        raise LanmuError(
+            f"--precision {precision:g} cannot be reached. On {curve.documents:,} held-back "
+            "training documents, "
+            f"the most that {model.name} can promise is {best:g}. Ask for less, add labelled documents, or "
+            "correct the labels with `lanmu audit`."
+        )
+    return Cutoff(threshold.confidence, precision, threshold.answered)
+
+
 def predict_batch(
-    contents: list[Content], model: Model, encoding: str | None, top: int, min_confidence: float
+    contents: list[Content], model: Model, encoding: str | None, top: int, cutoff: Cutoff
 ) -> list[Prediction]:
     batch = tag_contents(contents, encoding, model.preparation)
     scores = model.score(batch)
     likeliest = np.argsort(-scores.values, axis=1, kind="stable")[:, :top]
-    all_confidences = np.take_along_axis(model.probabilities(scores), likeliest, axis=1).round(6).tolist()
+    all_confidences = (
+        np.take_along_axis(model.probabilities(scores), likeliest, axis=1).round(PLACES).tolist()
+    )
     all_categories = np.array(model.categories, object)[likeliest].tolist()
     flaws = np.array(list(Flaw), object)[batch.flaws]
 
@@ -55,9 +100,9 @@ def predict_batch(
         if not evidence:
             reason = _REASON_FOR_FLAW.get(flaw, Reason.NO_KNOWN_WORD)
             predictions.append(Prediction(content.id, None, None, [], reason, opening, flaw))
-        elif confidences[0] < min_confidence:
+        elif confidences[0] < cutoff.confidence:
             predictions.append(
-                Prediction(content.id, None, confidences[0], ranked, Reason.DOUBTFUL, opening, flaw)
+                Prediction(content.id, None, confidences[0], ranked, cutoff.reason, opening, flaw)
             )
         else:
             predictions.append(

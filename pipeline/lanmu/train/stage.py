@@ -1,7 +1,8 @@
 """Stage 3: fit a model on all the training documents, and calibrate it on some that are held back."""
 
+from lanmu.base.matrices import unique_keys
 from lanmu.base.version import VERSION
-from lanmu.train.learner import TrainingData
+from lanmu.train.learner import Purpose, TrainingData
 from lanmu.train.model import About, Model, TrainingOptions
 from lanmu.train.models import learner_for
 
@@ -20,7 +21,15 @@ def train_model(name: str, data: TrainingData) -> Model:
             alpha=settings.alpha,
             prior=settings.prior,
         )
-    about = About(VERSION, len(data.documents), options, data.text_columns)
+    about = About(VERSION, len(data.documents), options, data.text_columns, settings.rename)
+    fingerprints = unique_keys(data.documents.fingerprints) if data.purpose is Purpose.FINAL else None
     return Model(
-        name, data.categories, data.preparation, fitted.features, fitted.scorer, fitted.calibration, about
+        name,
+        data.categories,
+        data.preparation,
+        fitted.features,
+        fitted.scorer,
+        fitted.calibration,
+        about,
+        fingerprints,
     )

@@ -35,6 +35,7 @@ class _Header(_Identity):
     # Format 1 lacks these, and its models did neither.
     simplifies: bool = False
     reads_html: bool = False
+    is_final: bool = False
 
 
 def to_bytes(model: Model) -> bytes:
@@ -49,9 +50,11 @@ def to_bytes(model: Model) -> bytes:
         about=model.about,
         simplifies=preparation.simplifies,
         reads_html=preparation.reads_html,
+        is_final=model.is_final,
     )
-    file = io.BytesIO()
-    archive.pack(file, vars(header) | vars(parts.header), parts.arrays)
+    file, fingerprints = io.BytesIO(), model.training_fingerprints
+    arrays = parts.arrays | ({} if fingerprints is None else {"fingerprints": fingerprints})
+    archive.pack(file, vars(header) | vars(parts.header), arrays)
     return file.getvalue()
 
 
@@ -87,8 +90,16 @@ def _read_model(stored: archive.Archive) -> Model:
         raise ValueError("the user dictionary is damaged")
     features, scorer = learner_for(header.name).load(stored, len(header.categories))
     preparation = Preparation(header.user_words, header.simplifies, header.reads_html)
+    fingerprints = stored["fingerprints"].ravel() if header.is_final else None
     return Model(
-        header.name, header.categories, preparation, features, scorer, header.calibration, header.about
+        header.name,
+        header.categories,
+        preparation,
+        features,
+        scorer,
+        header.calibration,
+        header.about,
+        fingerprints,
     )
 
 

@@ -23,6 +23,7 @@ from lanmu.train.learner import (
     MAX_PIECES,
     Fitted,
     Fold,
+    Purpose,
     SavedParts,
     TrainingData,
     Trial,
@@ -37,6 +38,7 @@ BYTES_PER_ENTRY, BASE_BYTES = 75, 4e8
 MAX_ENTRIES = 2**31  # Beyond this, the solver's indices overflow.
 # A trial SVM costs as much as the real one, so on a large corpus it trains on a part.
 TRIAL_SHARE, MIN_TRIAL_ENTRIES, MIN_TRIAL_DOCUMENTS = 1 / 8, 300_000, 100
+ENOUGH_HELD_BACK = 200
 PIECE_LENGTHS = (10, 26, 80)  # in characters
 
 
@@ -61,7 +63,8 @@ class _Examples:
 
     def trial(self, rows: np.ndarray, columns: np.ndarray, scorer: LinearScorer) -> Trial:
         held = self.counts[rows]
-        return Trial(scorer.score(held.matrix[:, columns]), held.labels, len(columns))
+        features = GramFeatures(self.features.reader, self.features.keys[columns])
+        return Trial(scorer.score(held.matrix[:, columns]), held.labels, len(columns), features, scorer)
 
 
 class Svm:
@@ -116,8 +119,10 @@ SVM = Svm()
 
 def _calibrate(examples: _Examples, data: TrainingData) -> Calibration:
     counts, trials, short_trials = examples.counts, [], []
-    for whole_fold in calibration_folds(counts.groups, counts.labels):
-        fold = _affordable(whole_fold, counts.matrix)
+    for whole_fold in calibration_folds(
+        counts.groups, counts.labels, data.enough_held_back(ENOUGH_HELD_BACK)
+    ):
+        fold = whole_fold if data.purpose is Purpose.FINAL else _affordable(whole_fold, counts.matrix)
         if not counts.matrix[fold.kept].nnz:
             continue
         columns, scorer = examples.fit(fold.kept, data)
@@ -152,7 +157,7 @@ def _count_examples(data: TrainingData) -> _Examples:
     documents, reader = data.shuffled_documents, GramReader(sorted(data.stop_words))
     _check_memory(documents.lengths)
     slices = list(documents.slices())
-    wholes, middles = zip(*data.workers.map(_count_slice, slices, reader), strict=True)
+    wholes, middles = zip(*data.workers.map(_count_slice, slices, reader, data.purpose), strict=True)
     keys = unique_keys(np.concatenate([block.keys for block in wholes]))
     keys = keys[find_keys(np.sort(reader.forbidden_keys()), keys) < 0]
 
@@ -171,12 +176,14 @@ def _in_order(blocks: list[Matrix], slices: list[ShardSlice]) -> Matrix:
     return sparse.vstack(blocks)[document_order(slices)]
 
 
-def _count_slice(part: ShardSlice, reader: GramReader) -> tuple[GramCounts, GramCounts]:
-    """The counts of the whole documents, and of their middles."""
+def _count_slice(part: ShardSlice, reader: GramReader, purpose: Purpose) -> tuple[GramCounts, GramCounts]:
+    """The counts of the whole documents, and of their middles.
+
+    For an audit the middles stay empty. It then finds more wrong labels, and in half the time.
+    """
     batch = part.open()
-    return _compact(reader.count(batch, part.rows)), _compact(
-        reader.count(batch.middles(part.rows), part.rows)
-    )
+    middles = batch.middles(part.rows[:0] if purpose is Purpose.AUDIT else part.rows)
+    return _compact(reader.count(batch, part.rows)), _compact(reader.count(middles, part.rows))
 
 
 def _compact(grams: GramCounts) -> GramCounts:

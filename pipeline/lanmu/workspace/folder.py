@@ -63,6 +63,9 @@ class WorkFolder:
         finally:
             lock.release()
 
+    def has_file(self, name: str) -> bool:
+        return (self.path / name).is_file()
+
     def check_apart_from(self, corpus: Path) -> None:
         """The readers pass over work folders, so one must never hold documents."""
         is_in_use = self.path.is_dir() and not self.cache.is_dir() and any(self.path.iterdir())

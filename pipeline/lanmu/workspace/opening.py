@@ -65,6 +65,10 @@ class Opener:
                 self.on_event(Note("another_corpus"))
                 work.begin_another_corpus()
             with self.pipeline(settings, is_stage=True, forced=forced) as pipeline:
+                if left := [
+                    short_path(path) for path in start.corrections if path not in settings.corrections
+                ]:
+                    self.on_event(Note.listing("corrections_left", left))
                 work.remember(settings)  # at once, so that a plain `lanmu run` resumes after a crash
                 try:
                     yield pipeline
@@ -105,7 +109,9 @@ class Opener:
     def for_prediction(self) -> Iterator[Pipeline]:
         """Only a folder in which a model has been trained will do."""
         work = self.work
-        if work.has_project and any((work.path / model_file(name)).is_file() for name in MODELS):
+        if work.has_project and any(
+            work.has_file(model_file(name, final)) for name in MODELS for final in (False, True)
+        ):
             with work.locked():
                 if not work.has_results_of_another_corpus:
                     with self.pipeline(work.remembered.settings, is_stage=False) as pipeline:

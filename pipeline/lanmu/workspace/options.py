@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from lanmu.base.errors import LanmuError
-from lanmu.base.settings import PRIORS, UNSET, Changes
+from lanmu.base.settings import PRIORS, REPEATED_OPTIONS, UNSET, Changes
 from lanmu.dictionary.selection import SELECTORS
 from lanmu.train.models import MODELS
 
@@ -27,6 +27,8 @@ class Options(TypedDict, total=False):
     test_size: float | None
     seed: int | None
     categories: Names | None
+    rename: Mapping[str, str] | Names | None
+    corrections: FilePath | Iterable[FilePath] | None
     encoding: str | None
     user_dict: FilePath | None
     traditional: str | None
@@ -116,6 +118,18 @@ def _tag_patterns(text: str) -> tuple[str, ...]:
     return split_list(text.lower().strip("'").replace(" ", ","))  # cmd.exe hands single quotes on.
 
 
+def _renames(text: str) -> tuple[str, ...]:
+    """_renames("a = b，c=b") == ("a=b", "c=b"). In a single pair, a comma is part of the old name."""
+    text = text.replace("＝", "=")
+    pairs = [
+        [name.strip() for name in pair.split("=")]
+        for pair in ([text] if re.fullmatch("[^=]+=[^=,，]+", text) else split_list(text))
+    ]
+    if not all(len(names) == 2 and all(names) for names in pairs):
+        raise ValueError(text)
+    return tuple(map("=".join, pairs))
+
+
 PATH = ValueType("PATH", lambda text: text and str(Path(text).expanduser().resolve()), "a path")
 NAME, RANGE = ValueType("NAME", str), ValueType("RANGE", str)
 COUNT = number("N", int, lambda n: 0 < n < 10**15, "a whole number above 0")
@@ -123,6 +137,7 @@ SIZES = ValueType(
     "N,N", lambda text: tuple(map(COUNT.convert, split_list(text))), "a list of sizes, such as 1000,5000"
 )
 SHARE = number("P", float, lambda share: 0 <= share <= 1, "a share from 0 to 1, such as 0.8")
+PRECISION = number("P", float, lambda share: 0 < share <= 1, "a share above 0 and up to 1, such as 0.95")
 
 
 @dataclass(frozen=True)
@@ -144,6 +159,11 @@ OPTIONS = {
         "Shuffle the split and the folds with this seed. [default: 42]",
     ),
     "categories": Option(ValueType("A,B", split_list), "Use only these categories."),
+    "rename": Option(
+        ValueType("OLD=NEW", _renames, "one new name for each category, as in 科技=IT,股票=财经"),
+        "Rename categories, as in 科技=IT,股票=财经. Those that get one name are merged.",
+    ),
+    "corrections": Option(PATH, "Apply this filled-in sheet from audit or predict. Repeat it for several."),
     "encoding": Option(
         ValueType("NAME", _encoding, "an encoding, such as utf-8, gb18030, big5 or cp1252"),
         "Read the text in this encoding. [default: UTF-8, GBK or UTF-16]",
@@ -204,9 +224,19 @@ def parse_options(options: Mapping[str, Any], corpus: FilePath | None = None) ->
     for name, value in options.items():
         if name not in OPTIONS:
             raise LanmuError(f"{name}: no such option. Choose from {', '.join(OPTIONS)}.")
-        if name == "stopwords" and value is not None:
-            paths = [value] if isinstance(value, str) or not isinstance(value, Iterable) else value
-            changes[name] = tuple(filter(None, (parse_value(name, path, PATH) for path in paths)))
+        if name in REPEATED_OPTIONS and value is not None:
+            changes[name] = _parse_repeated(name, value)
         else:
             changes[name] = parse_value(name, value, OPTIONS[name].type)
     return changes
+
+
+def _parse_repeated(name: str, value: object) -> tuple[str, ...]:
+    """An option that the command line may give several times."""
+    if isinstance(value, Mapping):
+        value = [f"{old}={new}" for old, new in value.items()]
+    given = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    values: list[str] = []
+    for parsed in filter(None, (parse_value(name, one, OPTIONS[name].type) for one in given)):
+        values += parsed if isinstance(parsed, tuple) else [parsed]
+    return tuple(dict.fromkeys(values))

@@ -4,8 +4,8 @@ Each is done when it is first needed, and only if it is out of date.
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 from pathlib import Path
 
 from lanmu.base.digests import digest
@@ -21,7 +21,7 @@ from lanmu.dictionary.stopwords import parse_stop_words, read_stop_lists
 from lanmu.dictionary.why import word_statuses
 from lanmu.segment.index import SegmentedCorpus
 from lanmu.segment.stage import Cache, segment_corpus
-from lanmu.train.learner import TrainingData
+from lanmu.train.learner import Purpose, TrainingData
 from lanmu.train.model import Model
 from lanmu.train.models import any_uses_dictionary, learner_for
 from lanmu.train.stage import train_model
@@ -40,8 +40,8 @@ STAGE_CODE = {
 }
 
 
-def model_file(name: str) -> str:
-    return f"models/{name}.lanmu"
+def model_file(name: str, final: bool = False) -> str:
+    return f"models/{name}-final.lanmu" if final else f"models/{name}.lanmu"
 
 
 @dataclass
@@ -79,7 +79,11 @@ class Pipeline:
             "segment" not in self.forced,
             self._is_remembered(*SEGMENT_OPTIONS),
         )
-        lists = [*settings.stopwords, *([settings.user_dict] if settings.user_dict else [])]
+        lists = [
+            *settings.stopwords,
+            *settings.corrections,
+            *([settings.user_dict] if settings.user_dict else []),
+        ]
         own_paths = [work.default_stop_list(may_switch=self.is_stage).parent, *map(Path, lists)]
         corpus = segment_corpus(settings, cache, own_paths, self.workers, self.on_event)
         self.is_corpus_read = True
@@ -199,30 +203,44 @@ class Pipeline:
             text_columns=corpus.header.text_columns,
         )
 
-    def update_models(self, names: Collection[str]) -> TrainResult:
-        retrained = [name for name in names if self._update_model(name)]
-        files = {name: self.work.path / model_file(name) for name in names}
-        result = TrainResult(files, retrained, len(self.corpus.train))
+    def whole_corpus_data(self, purpose: Purpose) -> TrainingData:
+        """The test documents as well as the training ones. Nothing that is made from this is evaluated."""
+        documents, categories = self.corpus.whole, self.corpus.categories
+
+        @cache
+        def make_dictionary() -> Dictionary:
+            counts = count_words(documents, len(categories), self.settings.pos, self.workers)
+            return build_dictionary(counts, self.stop_words, self.settings)
+
+        return replace(
+            self.training_data,
+            documents=documents,
+            categories=categories,
+            make_dictionary=make_dictionary,
+            purpose=purpose,
+            shared={},
+        )
+
+    def update_models(self, names: Collection[str], final: bool = False) -> TrainResult:
+        due = [name for name in names if "train" in self.forced or not self.is_model_current(name, final)]
+        data = self.whole_corpus_data(Purpose.FINAL) if final else self.training_data
+        for name in due:
+            file, inputs = model_file(name, final), self._model_inputs(name, final)
+            self.work.outputs.check(file)  # before the work, and not only after it
+            self._models[file] = train_model(name, data)
+            self.work.outputs.write({file: to_bytes(self._models[file])}, inputs)
+        files = {name: self.work.path / model_file(name, final) for name in names}
+        result = TrainResult(files, due, len(data.documents), final)
         self.on_event(result)
         return result
 
-    def _model_inputs(self, name: str) -> str:
+    def _model_inputs(self, name: str, final: bool) -> str:
         options = (*DICTIONARY_OPTIONS, "alpha", "prior") if learner_for(name).uses_dictionary else ()
-        return self.inputs("train", *options)
+        return digest(self.inputs("train", "rename", *options), final and self.corpus.test_digest)
 
-    def is_model_current(self, name: str) -> bool:
-        return self.work.outputs.is_current(model_file(name), self._model_inputs(name))
-
-    def _update_model(self, name: str) -> bool:
-        """Whether it had to be trained."""
-        if "train" not in self.forced and self.is_model_current(name):
-            return False
-        inputs, outputs = self._model_inputs(name), self.work.outputs
-        outputs.check(model_file(name))  # before the work, and not only after it
-        self._models[name] = train_model(name, self.training_data)
-        outputs.write({model_file(name): to_bytes(self._models[name])}, inputs)
-        return True
+    def is_model_current(self, name: str, final: bool = False) -> bool:
+        return self.work.outputs.is_current(model_file(name, final), self._model_inputs(name, final))
 
     def model(self, name: str) -> Model:
         """A model that `update_models` has brought up to date."""
-        return self._models.get(name) or load_model(self.work.path / model_file(name))
+        return self._models.get(model_file(name)) or load_model(self.work.path / model_file(name))

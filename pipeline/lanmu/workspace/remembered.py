@@ -107,7 +107,15 @@ def _from_format_2(
 def _has_own_files(settings: Settings, header: _Header, work: Path) -> bool:
     """Whether any of the project's files has come along to where the work folder is now."""
     stored = filter(
-        None, (settings.corpus, settings.test, settings.user_dict, *settings.stopwords, header.stop_list)
+        None,
+        (
+            settings.corpus,
+            settings.test,
+            settings.user_dict,
+            *settings.corrections,
+            *settings.stopwords,
+            header.stop_list,
+        ),
     )
     return any(_joined(work, path).exists() for path in stored if not Path(path).is_absolute())
 

@@ -77,6 +77,7 @@ def _report(pipeline: Pipeline, evaluation: Evaluation, changes: Changes | None)
         dictionary_size=len(pipeline.dictionary),
         models=evaluation.scores,
         problems=summary.problems,
+        corrections=summary.corrections,
         boilerplate=_boilerplate(pipeline),
         untrained_categories=[name for name, size in summary.categories.items() if not size.train],
         untested_categories=[name for name, size in summary.categories.items() if not size.test],

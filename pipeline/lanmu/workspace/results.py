@@ -22,6 +22,9 @@ from lanmu.segment.index import CorpusSummary, SegmentedCorpus
 if TYPE_CHECKING:
     import pandas as pd
 
+    from lanmu.evaluate.audit import Audit
+    from lanmu.train.predict import Cutoff, Prediction
+
 
 def _frames() -> ModuleType:
     from lanmu.report import frames  # pandas takes half a second to import.
@@ -68,6 +71,7 @@ class TrainResult:
     files: dict[str, Path]  # by the models' names
     retrained: list[str]
     train_documents: int
+    is_final: bool  # whether they learned from the test documents too
 
 
 @dataclass(frozen=True)
@@ -115,6 +119,38 @@ class CompareResult:
 
     def table(self) -> "pd.DataFrame":
         return _frames().of_records(self.results, SettingResult)
+
+
+@dataclass(frozen=True)
+class AuditResult:
+    audit: "Audit"
+    output: Path | None
+    sheet_rows: int
+
+    def table(self) -> "pd.DataFrame":
+        """The doubtful labels, the most doubtful first."""
+        from lanmu.evaluate.doubts import DoubtfulLabel
+
+        return _frames().of_records(self.audit.labels, DoubtfulLabel)
+
+
+@dataclass
+class PredictionCounts:
+    documents: int = 0
+    answered: int = 0
+    unsure: int = 0  # answers that were given, but that a table marks for checking
+
+
+@dataclass(frozen=True)
+class PredictResult:
+    model_path: Path
+    is_final: bool
+    cutoff: "Cutoff"
+    counts: PredictionCounts
+    predictions: "list[Prediction]" = field(repr=False)  # empty if they were written to a file
+
+    def table(self) -> "pd.DataFrame":
+        return _frames().of_predictions(self.predictions)
 
 
 # A call reports its settings first. Then come notes, progress, and the result of each stage as it ends.

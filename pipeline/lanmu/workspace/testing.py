@@ -1,6 +1,5 @@
 """Finding the models and the corpus for `lanmu test`."""
 
-from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -63,16 +62,13 @@ def saved_models(pipeline: Pipeline, name: str | None) -> Candidates:
 def score_candidates(
     candidates: Candidates,
     settings: Settings,
-    renames: Mapping[str, str],
     workers: Workers,
     on_event: OnEvent,
 ) -> OtherNewsReport:
     with closing(Spool(candidates.scratch)) as spool:
         request = Request(readers(), settings, spool)
         source = read_corpus(CorpusFiles.find(settings, candidates.own_paths), request)
-        return score_other_news(
-            candidates.models, source, request, renames, candidates.training, workers, on_event
-        )
+        return score_other_news(candidates.models, source, request, candidates.training, workers, on_event)
 
 
 def reading_settings(given: Changes) -> Settings:

@@ -1,7 +1,7 @@
 """`Workspace`: the four stages in one work folder. The commands, the scripts and notebooks all drive it."""
 
 import logging
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -21,15 +21,16 @@ from lanmu.evaluate.other_news import OtherNewsReport
 from lanmu.evaluate.suggest import suggest_stop_words
 from lanmu.report.wording import note_text
 from lanmu.segment.export import check_target, export_corpus
-from lanmu.train.model import Model
-from lanmu.train.models import MODELS, any_uses_dictionary, is_model_file, learner_for, rank_of
+from lanmu.train.models import AUDIT_MODEL, MODELS, any_uses_dictionary, is_model_file, learner_for
 from lanmu.train.storage import load_model
-from lanmu.workspace import reports, testing
+from lanmu.workspace import choosing, reports, testing
 from lanmu.workspace.folder import WorkFolder
 from lanmu.workspace.opening import Opener
 from lanmu.workspace.options import (
     COUNT,
     OPTIONS,
+    PRECISION,
+    SHARE,
     SIZES,
     FilePath,
     Names,
@@ -39,13 +40,15 @@ from lanmu.workspace.options import (
     parse_value,
     several_of,
 )
-from lanmu.workspace.pipeline import STAGE_CODE, Pipeline, model_file
+from lanmu.workspace.pipeline import STAGE_CODE, Pipeline
 from lanmu.workspace.results import (
+    AuditResult,
     CompareResult,
     DictionaryResult,
     EvaluationResult,
     Event,
     OnEvent,
+    PredictResult,
     SegmentResult,
     SuggestResult,
     TrainResult,
@@ -138,10 +141,13 @@ class Workspace:
         with self._open().for_stage(parse_options(options), ["dictionary"] * force) as pipeline:
             return _dictionary(pipeline, _lines(why))
 
-    def train(self, *, force: bool = False, **options: Unpack[Options]) -> TrainResult:
-        """Stage 3: train the models."""
+    def train(self, *, final: bool = False, force: bool = False, **options: Unpack[Options]) -> TrainResult:
+        """Stage 3: train the models.
+
+        `final` ones learn from the test documents too, and are never evaluated.
+        """
         with self._open().for_stage(parse_options(options), ["train"] * force) as pipeline:
-            return _train(pipeline)
+            return _train(pipeline, final)
 
     def evaluate(self, **options: Unpack[Options]) -> EvaluationResult:
         """Stage 4: score the models on the test documents, and write the reports. It is always redone."""
@@ -244,6 +250,28 @@ class Workspace:
         arguments = chosen.arguments(since=pipeline.work.remembered.settings)
         return CompareResult(results, len(pipeline.corpus.train), arguments)
 
+    def audit(
+        self,
+        corpus: FilePath | None = None,
+        *,
+        top: int | None = None,
+        output: FilePath | None = None,
+        model: str | None = None,
+        **options: Unpack[Options],
+    ) -> AuditResult:
+        """Find what is wrong with the corpus.
+
+        `output` is a new .xlsx or .csv file to fill in for `corrections`.
+        """
+        from lanmu.workspace.auditing import run_audit
+
+        judge, top = (
+            parse_value("model", model, one_of(MODELS)) or AUDIT_MODEL,
+            parse_value("top", top, COUNT),
+        )
+        with self._open().for_preview(parse_options(options, corpus), starts_project=True) as pipeline:
+            return run_audit(pipeline, judge, top, Path(output).expanduser() if output else None)
+
     # Other news
 
     def test(
@@ -251,7 +279,6 @@ class Workspace:
         corpus: FilePath,
         *,
         model: FilePath | None = None,
-        rename: Mapping[str, str] | None = None,
         **options: Unpack[Options],
     ) -> OtherNewsReport:
         """Score the trained models, or the one of this name or file, on another labelled corpus.
@@ -259,32 +286,57 @@ class Workspace:
         `rename` gives the model's name for a category of the corpus, as in {"科技": "IT"}.
         """
         settings = testing.reading_settings(parse_options(options, corpus))
-        renames = {str(old): str(new) for old, new in (rename or {}).items()}
         if model and is_model_file(model):
             candidates = testing.Candidates([load_model(Path(model))])
-            return testing.score_candidates(candidates, settings, renames, self.workers, self._on_event)
+            return testing.score_candidates(candidates, settings, self.workers, self._on_event)
         with self._open().for_prediction() as pipeline:
             candidates = testing.saved_models(pipeline, str(model).lower() if model else None)
-            return testing.score_candidates(candidates, settings, renames, self.workers, self._on_event)
+            return testing.score_candidates(candidates, settings, self.workers, self._on_event)
 
-    def model(self, name: str | None = None) -> Model:
-        """A trained model, first brought up to date. The default is the most accurate kind among `models`."""
+    def predict(
+        self,
+        source: FilePath,
+        *,
+        output: FilePath | None = None,
+        model: FilePath | None = None,
+        precision: float | None = None,
+        min_confidence: float | None = None,
+        top: int = 1,
+        lines: bool = False,
+        **options: Unpack[Options],
+    ) -> PredictResult:
+        """Classify a table, a file or a folder.
+
+        `output` is a new .xlsx or .csv file for it and the answers.
+        """
+        from lanmu.workspace.predicting import PredictOptions, predict_source
+
+        wishes = PredictOptions(
+            parse_options(options),
+            parse_value("top", top, COUNT) or 1,
+            parse_value("min_confidence", min_confidence, SHARE),
+            parse_value("precision", precision, PRECISION),
+            lines,
+        )
+        target, chosen = Path(output).expanduser() if output else None, self.model_for_new_text(model)
+        return predict_source(Path(source).expanduser(), target, chosen, wishes, self.workers, self._on_event)
+
+    def model_for_new_text(self, choice: FilePath | None = None) -> choosing.ChosenModel:
+        """The model in this file, or else the work folder's of this name. A final model comes first."""
+        if choice and is_model_file(choice):
+            return choosing.ChosenModel(load_model(Path(choice)), Path(choice), scratch=None)
         with self._open().for_prediction() as pipeline:
-            name = parse_value("name", name, one_of(MODELS)) or min(pipeline.settings.models, key=rank_of)
-            if not pipeline.settings.corpus_path.exists():
-                raise LanmuError(
-                    f"{pipeline.settings.corpus_path}: the corpus is gone, so lanmu cannot tell "
-                    f"whether {name} is up "
-                    "to date. To use the model as it is, give --model "
-                    f"{short_path(self.path / model_file(name))}."
-                )
-            pipeline.segment()
-            pipeline.update_models([name])
-            return pipeline.model(name)
+            name = parse_value("model", choice, one_of(MODELS)) or choosing.best_kind(pipeline)
+            return choosing.model_for_new_text(pipeline, name)
 
-    def model_path(self, name: str | None = None) -> Path:
-        """The file of that model, brought up to date, for `Classifier.load`."""
-        return self.path / model_file(self.model(name).name)
+    def model_path(self, name: str | None = None, *, final: bool = False) -> Path:
+        """A model's file, for `Classifier.load`. The default is the most accurate kind among `models`.
+
+        The evaluated model is first brought up to date, and the final one is left as it is.
+        """
+        with self._open().for_prediction() as pipeline:
+            name = parse_value("name", name, one_of(MODELS)) or choosing.best_kind(pipeline)
+            return (choosing.final_model if final else choosing.evaluated_model)(pipeline, name).path
 
 
 def _segment(pipeline: Pipeline) -> SegmentResult:
@@ -299,9 +351,11 @@ def _dictionary(pipeline: Pipeline, why: list[str]) -> DictionaryResult:
     return pipeline.update_dictionary(why)
 
 
-def _train(pipeline: Pipeline) -> TrainResult:
+def _train(pipeline: Pipeline, final: bool = False) -> TrainResult:
     _dictionary(pipeline, why=[])
-    return pipeline.update_models(pipeline.settings.models)
+    if final and (outside := pipeline.corpus.summary.outside):
+        pipeline.on_event(Note("outside_final", count=outside))
+    return pipeline.update_models(pipeline.settings.models, final)
 
 
 def _lines(words: Names) -> list[str]:

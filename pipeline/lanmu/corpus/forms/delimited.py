@@ -58,15 +58,18 @@ def recognises(entry: Entry, request: Request) -> bool:
 
 
 def read(file: File, request: Request) -> Source:
+    return read_table(delimited_table(file, request), request)
+
+
+def delimited_table(file: File, request: Request) -> Table:
     head = request.head(file)
     separator = (
         request.options.separator or find_separator(head or [""]) or ("\t" if file.suffix == ".tsv" else ",")
     )
-    table = Table(
+    return Table(
         file,
         file.name,
         rows=lambda: split_rows(file.path, request.lines(file), head, separator),
         separator=separator,
         usually_has_header=file.suffix in DELIMITED,
     )
-    return read_table(table, request)

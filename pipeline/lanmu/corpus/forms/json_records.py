@@ -39,7 +39,10 @@ def read(file: File, request: Request) -> Source:
             else:
                 yield [cell_text(value) for value in (record if isinstance(record, list) else [record])]
 
-    return read_table(Table(file, file.name, rows, header=names or None), request)
+    spellings = {_column_name(key): str(key) for key in reversed(keys)}
+    return read_table(
+        Table(file, file.name, rows, header=[spellings[name] for name in names] or None), request
+    )
 
 
 def _column_name(key: object) -> str:

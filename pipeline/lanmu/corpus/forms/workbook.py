@@ -22,7 +22,7 @@ def recognises(entry: Entry, request: Request) -> bool:
 
 
 def read(file: File, request: Request) -> Source:
-    every_sheet = [sheet for sheet in read_sheets(file) if sheet.characters]
+    every_sheet = [sheet for sheet in read_sheets(file, request.spool) if sheet.characters]
     sheets = _choose_sheets(file, every_sheet, request)
     parts = {sheet.name: part_of(sheet.name) for sheet in sheets}
     are_parts = request.needs_labels and {TRAIN, TEST} <= set(parts.values())
@@ -36,7 +36,9 @@ def read(file: File, request: Request) -> Source:
 
     def read_sheet(sheet: Sheet, request: Request) -> Source:
         name = f"{file.name}:{sheet.name}" if len(sheets) > 1 else file.name
-        return read_table(Table(file, name, lambda: iter(sheet.rows), usually_has_header=True), request)
+        return read_table(
+            Table(file, name, sheet.full_rows, usually_has_header=True, sheet=sheet.name), request
+        )
 
     if len(sheets) == 1:
         return read_sheet(sheets[0], request)

@@ -4,7 +4,7 @@ import heapq
 import random
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import dropwhile, islice
 
 from lanmu.base.errors import LanmuError
 from lanmu.base.messages import Note
@@ -17,6 +17,7 @@ from lanmu.corpus.tree import File
 
 SAMPLE_ROWS, SAMPLE_CHARACTERS = 2000, 20_000_000
 MAX_WHOLE_FILE_BYTES = 500 << 20
+HEADER, ABOVE = 0, -1
 UNCALCULATED = "\0="  # stands for a formula whose value the file does not hold
 
 
@@ -28,9 +29,64 @@ class Table:
     header: list[str] | None = None  # for a format that names its columns apart from its rows
     separator: str = " "
     usually_has_header: bool = False
+    sheet: str | None = None  # if it is in a workbook
 
     def filled_rows(self) -> Iterator[list[str]]:
         return (row for row in self.rows() if any(map(str.strip, row)))
+
+
+@dataclass(frozen=True, eq=False)
+class LaidOutTable:
+    """A table whose header and columns are known."""
+
+    table: Table
+    layout: Layout
+
+    def numbered_rows(self) -> Iterator[tuple[int, list[str]]]:
+        """Every row, with its distance from the header, so that blank rows count too.
+
+        The header has the number HEADER wherever it recurs, and the rows above it have ABOVE.
+        """
+        table, layout, rows = self.table, self.layout, self.table.rows()
+        if table.header:
+            yield HEADER, table.header
+        written_header = None if table.header else layout.header
+        rows_to_go = layout.title_rows + bool(written_header)
+        while rows_to_go:
+            row = next(rows)
+            rows_to_go -= any(map(str.strip, row))
+            yield HEADER if written_header and not rows_to_go else ABOVE, row
+        for number, row in enumerate(rows, 1):
+            yield HEADER if row == written_header else number, row
+
+    def fitted(self, row: list[str], number: int) -> list[str]:
+        """Pad a short row. In a long one, the extra fields can only be pieces of the text."""
+        width, text = len(self.layout.columns), self.layout.texts[-1].index
+        while len(row) > width and not row[-1].strip():
+            row = row[:-1]
+        extra = len(row) - width
+        if extra <= 0:
+            return row + [""] * -extra
+        if width > 2 and text != width - 1:
+            raise LanmuError(
+                f"{self.table.file.path}, row {number}: {len(row)} fields where the table has {width}. "
+                "Put quotes around the field that holds the separator."
+            )
+        return [
+            *row[:text],
+            self.table.separator.join(row[text : text + extra + 1]),
+            *row[text + extra + 1 :],
+        ]
+
+
+class ValueText(str):
+    """The text of a number, date or truth value.
+
+    It keeps the value, so that a copy of the table can have it.
+    """
+
+    __slots__ = ("value",)
+    value: object
 
 
 def cell_text(value: object) -> str:
@@ -43,7 +99,9 @@ def cell_text(value: object) -> str:
         return value.decode(errors="replace")
     if value is None or value != value:
         return ""
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    text = ValueText(int(value) if isinstance(value, float) and value.is_integer() else value)
+    text.value = value
+    return text
 
 
 def check_can_be_read_whole(file: File) -> None:
@@ -90,32 +148,28 @@ def _sample_of_all(table: Table) -> list[list[str]]:
     return heapq.nsmallest(SAMPLE_ROWS, rows, key=lambda _: chance.random())
 
 
-def _rows_below_header(table: Table, layout: Layout) -> Iterator[list[str]]:
-    rows = table.rows()
-    to_skip = layout.title_rows + (bool(layout.header) and not table.header)
-    while to_skip:
-        to_skip -= any(map(str.strip, next(rows)))
-    return rows
-
-
 def _documents(table: Table, layout: Layout, request: Request) -> Iterator[Document]:
-    """A row's number is its distance from the header, so blank rows count too."""
+    laid_out = LaidOutTable(table, layout)
     label = layout.label.index if layout.label and request.needs_labels else None
     texts, width = [column.index for column in layout.texts], len(layout.columns)
     names = _class_names(table, layout, request) if label is not None else {}
     _describe(table, layout, request)
     prefix, last_number, repeated_headers = f"{request.prefix}{table.name}:", 0, []
-    for number, row in enumerate(_rows_below_header(table, layout), 1):
-        if row == layout.header and not table.header:
+    rows = dropwhile(lambda entry: entry[0] == ABOVE, laid_out.numbered_rows())
+    for number, (kind, row) in enumerate(islice(rows, bool(layout.header), None), 1):
+        if kind == HEADER:
             repeated_headers.append(f"{prefix}{number}")
             continue
         if not row or not (request.is_new_text or any(map(str.strip, row))):
             continue
         if request.is_new_text:  # Each row gets an answer, so that the answers can be pasted back.
-            yield from (Document(f"{prefix}{blank}", "", blank) for blank in range(last_number + 1, number))
+            yield from (
+                Document(f"{prefix}{blank}", "", blank, table=laid_out)
+                for blank in range(last_number + 1, number)
+            )
         last_number = number
         if len(row) != width:
-            row = _fitted(row, layout, table, number)
+            row = laid_out.fitted(row, number)
         text = row[texts[0]] if len(texts) == 1 else "\n".join([row[column] for column in texts])
         category = (request.category or "") if label is None else row[label].strip()
         if UNCALCULATED in text or category == UNCALCULATED:
@@ -126,7 +180,7 @@ def _documents(table: Table, layout: Layout, request: Request) -> Iterator[Docum
         if names and category:
             category = _class_name(names, category, table, number)
         own_id = row[layout.id.index].strip().removeprefix(UNCALCULATED) if layout.id else ""
-        yield Document(own_id or f"{prefix}{number}", category, number, text)
+        yield Document(own_id or f"{prefix}{number}", category, number, text, table=laid_out)
     request.note("repeated_headers", repeated_headers)
 
 
@@ -153,28 +207,13 @@ def _describe(table: Table, layout: Layout, request: Request) -> None:
         request.log.text_columns = TextColumns(names, numbers, len(layout.columns))
 
 
-def _fitted(row: list[str], layout: Layout, table: Table, number: int) -> list[str]:
-    """Pad a short row. In a long one, the extra fields can only be pieces of the text."""
-    width, text = len(layout.columns), layout.texts[-1].index
-    while len(row) > width and not row[-1].strip():
-        row = row[:-1]
-    extra = len(row) - width
-    if extra <= 0:
-        return row + [""] * -extra
-    if width > 2 and text != width - 1:
-        raise LanmuError(
-            f"{table.file.path}, row {number}: {len(row)} fields where the table has {width}. "
-            "Put quotes around the field that holds the separator."
-        )
-    return [*row[:text], table.separator.join(row[text : text + extra + 1]), *row[text + extra + 1 :]]
-
-
 def _class_names(table: Table, layout: Layout, request: Request) -> dict[str, str]:
     assert layout.label
     cells, index = layout.label.cells, layout.label.index
     if 2 * sum(map(str.isdecimal, cells)) <= len(cells):
         return {}
-    ids = (row[index].strip() for row in _rows_below_header(table, layout) if len(row) == len(layout.columns))
+    rows = LaidOutTable(table, layout).numbered_rows()
+    ids = (row[index].strip() for number, row in rows if number > HEADER and len(row) == len(layout.columns))
     return class_names(table.file, ids, bool(layout.header), request)
 
 

@@ -1,0 +1,90 @@
+"""The command `audit`."""
+
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import click
+
+from lanmu.base.messages import counted
+from lanmu.cli import console
+from lanmu.cli import options as shared
+from lanmu.cli.options import Checked, Running
+from lanmu.train.models import AUDIT_MODEL, MODELS
+from lanmu.workspace.options import OPTIONS, Options, one_of
+
+
+@click.command()
+@shared.corpus_argument
+@click.option(
+    "--top",
+    type=click.IntRange(1),
+    metavar="N",
+    help="List the N most doubtful labels. [default: those that are probably wrong]",
+)
+@click.option(
+    "--output",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Write a new .xlsx or .csv sheet to fill in for --corrections.",
+)
+@click.option(
+    "--model",
+    "--models",
+    type=Checked(replace(one_of(MODELS), metavar="NAME")),
+    help=f"Judge the labels with this model. [default: {AUDIT_MODEL}]",
+)
+@shared.settings(["rename", "corrections"], [name for name in OPTIONS if name != "models"])
+@shared.running
+def audit(
+    corpus: str | None,
+    top: int | None,
+    output: Path | None,
+    model: str | None,
+    options: Options,
+    running: Running,
+) -> None:
+    """Find wrong labels, reprints and other faults in a corpus.
+
+    CORPUS is as for `lanmu run`. Options last for this command only.
+    """
+    from lanmu.cli.printer import Printer
+    from lanmu.report.audit_text import audit_text
+
+    printer = Printer(running)
+    with printer.workspace as workspace:
+        result = workspace.audit(corpus, top=top, output=output, model=model, **options)
+        used, remembered = printer.settings, workspace.settings
+    if running.as_json:
+        console.say_json(asdict(result.audit))
+    else:
+        console.say(f"\n{audit_text(result.audit, top)}\n")
+    if pairs := result.audit.similar_names:
+        merged = replace(used, rename=_with_merges(used.rename, pairs))
+        console.notice(
+            "If each pair of similar names is one category: "
+            f"{running.command('lanmu', 'run', *merged.arguments(since=remembered))}"
+        )
+    if output:
+        corrected = replace(used, corrections=(*used.corrections, str(output.resolve())))
+        printer.say(f"Wrote {counted(result.sheet_rows, 'row', 'rows')} to {output}.")
+        console.notice(
+            "Next: fill in its column `correction` with a category, (keep) or (drop), save it, and run "
+            f"`{running.command('lanmu', 'run', *corrected.arguments(since=remembered))}`."
+        )
+    else:
+        console.notice(
+            "Next: add --output fixes.xlsx for a sheet in which to correct the labels. --json "
+            "lists everything."
+        )
+
+
+def _with_merges(renames: tuple[str, ...], pairs: list[tuple[str, str]]) -> tuple[str, ...]:
+    """The --rename pairs that also merge the first of each pair into the second."""
+    new_names = dict(pair.split("=") for pair in renames)
+    for smaller, larger in reversed(pairs):  # With the largest first, no new name is itself renamed later.
+        if smaller not in (*new_names, *new_names.values()) and "=" not in smaller + larger:
+            new_names[smaller] = new_names.get(larger, larger)
+    return tuple(f"{old}={new}" for old, new in new_names.items())
+
+
+COMMANDS = [audit]

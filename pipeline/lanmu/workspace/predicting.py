@@ -1,0 +1,180 @@
+"""Classifying new text with a trained model, and handing a table back with its answers."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from lanmu.base.errors import LanmuError
+from lanmu.base.files import check_is_new, creating
+from lanmu.base.messages import Note, Progress
+from lanmu.base.settings import PREDICT_OPTIONS, Changes, Settings
+from lanmu.base.workers import Workers
+from lanmu.corpus.document import Content, Document, in_batches
+from lanmu.corpus.readers import read_new_text, readers
+from lanmu.corpus.request import Request
+from lanmu.corpus.tables.table import LaidOutTable
+from lanmu.corpus.unpacking import TAR_SUFFIXES, Spool
+from lanmu.sheets.answers import AnswerColumns, Answered, answered_tables, as_new_sheet, listing_sheet
+from lanmu.sheets.writing import check_sheet_name, write_sheets
+from lanmu.tagger.batch import Flaw
+from lanmu.tagger.documents import check_mostly_words
+from lanmu.train.model import Model
+from lanmu.train.predict import CHECK_BELOW, Cutoff, Prediction, choose_cutoff, predict_batch
+from lanmu.workspace.choosing import ChosenModel
+from lanmu.workspace.results import OnEvent, PredictionCounts, PredictResult
+
+_FLAW_NOTES = {Flaw.DAMAGED: "new_damaged", Flaw.GIBBERISH: "new_gibberish", Flaw.GARBLED: "new_garbled"}
+
+
+@dataclass(frozen=True)
+class PredictOptions:
+    reading: Changes
+    top: int = 1
+    min_confidence: float | None = None
+    precision: float | None = None
+    by_line: bool = False
+
+
+@dataclass
+class Predictor:
+    """It answers a batch at a time, so input of any size takes the same memory."""
+
+    model: Model
+    request: Request
+    workers: Workers
+    cutoff: Cutoff
+    top: int
+    refuses_gibberish: bool = True  # if the first batch is mostly that
+    counts: PredictionCounts = field(default_factory=PredictionCounts)
+    _flawed: dict[Flaw, list[str]] = field(default_factory=lambda: {flaw: [] for flaw in _FLAW_NOTES})
+
+    def predict(self, batches: Iterable[list[Content]], ranks: int = 1) -> Iterator[list[Prediction]]:
+        shared = self.model, self.request.options.encoding, max(self.top, ranks), self.cutoff
+        for batch in self.workers.map(predict_batch, batches, *shared):
+            self._count(batch)
+            yield batch
+
+    def _count(self, batch: list[Prediction]) -> None:
+        for prediction in (prediction for prediction in batch if prediction.flaw):
+            self._flawed[prediction.flaw].append(prediction.id)
+        counts, gibberish = self.counts, self._flawed[Flaw.GIBBERISH]
+        if gibberish and not counts.documents and self.refuses_gibberish:
+            check_mostly_words(
+                f"The document {gibberish[0]}", np.array([prediction.flaw for prediction in batch])
+            )
+        confidences = [one.confidence or 0 for one in batch if one.category is not None]
+        counts.documents += len(batch)
+        counts.answered += len(confidences)
+        counts.unsure += (
+            0 if self.cutoff.confidence else sum(confidence < CHECK_BELOW for confidence in confidences)
+        )
+
+    def notes(self) -> list[Note]:
+        """About the documents that could not be read."""
+        return [Note.listing(_FLAW_NOTES[flaw], ids) for flaw, ids in self._flawed.items() if ids]
+
+    def write_table(
+        self, documents: Iterator[Document], table: LaidOutTable | None, output: Path, on_event: OnEvent
+    ) -> None:
+        """`table` is the first of the file whose rows the documents are. Without it, they are listed."""
+        from lanmu.sheets.extending import extend_workbook
+
+        columns = AnswerColumns(
+            self.model.categories, self.top, bool(self.cutoff.confidence), self.request.options.encoding
+        )
+        answers, suffix = self.answers(documents, on_event), output.suffix.lower()
+        is_extended = table is not None and table.table.file.suffix == suffix != ".csv" and _is_zip(table)
+        if not is_extended:  # An .xlsm file can come back as one.
+            check_sheet_name(output)
+        with creating(output) as file:
+            if table is None:
+                write_sheets([listing_sheet(answers, columns)], file, output)
+            elif is_extended:
+                extend_workbook(table.table.file, answered_tables(answers, columns), columns, file)
+            else:
+                write_sheets(
+                    (as_new_sheet(one, columns) for one in answered_tables(answers, columns)), file, output
+                )
+        if table and table.table.sheet and not is_extended:
+            on_event(Note("values_only", output.name))
+
+    def answers(self, documents: Iterator[Document], on_event: OnEvent) -> Iterator[Answered]:
+        waiting = deque[tuple[Document, Content]]()
+
+        def contents() -> Iterator[Content]:
+            for document in documents:
+                waiting.append((document, document.content()))
+                yield waiting[-1][1]
+
+        for number, batch in enumerate(self.predict(in_batches(contents(), Content.size), ranks=2)):
+            if number:  # One batch is over in a moment.
+                on_event(Progress("classifying", self.counts.documents, None))
+            yield from (Answered(*waiting.popleft(), prediction) for prediction in batch)
+
+
+@contextmanager
+def start_predictor(chosen: ChosenModel, options: PredictOptions, workers: Workers) -> Iterator[Predictor]:
+    model = chosen.model
+    if others := [name for name in options.reading if name not in PREDICT_OPTIONS]:
+        raise LanmuError(f"predict() changes no model, so it takes no {others[0]}. Give that to run().")
+    cutoff, settings = (
+        choose_cutoff(model, options.min_confidence, options.precision),
+        Settings().updated(options.reading),
+    )
+    with closing(Spool(chosen.scratch)) as spool:
+        request = Request(
+            readers(),
+            settings,
+            spool,
+            is_new_text=True,
+            trained_columns=model.about.text_columns,
+            by_line=options.by_line,
+        )
+        yield Predictor(model, request, workers, cutoff, min(options.top, len(model.categories)))
+
+
+def predict_source(
+    source: Path,
+    output: Path | None,
+    chosen: ChosenModel,
+    options: PredictOptions,
+    workers: Workers,
+    on_event: OnEvent,
+) -> PredictResult:
+    if not source.exists():
+        raise LanmuError(f"{source}: no such file or folder. Check the path.")
+    check_is_new(output)
+    with start_predictor(chosen, options, workers) as predictor:
+        table, documents = find_table([source], read_new_text(source, predictor.request))
+        predictions = []
+        if output:
+            predictor.write_table(documents, table, output, on_event)
+        else:
+            predictions = [answer.prediction for answer in predictor.answers(documents, on_event)]
+    for note in (*predictor.notes(), *predictor.request.log.notes):
+        on_event(note)
+    return PredictResult(chosen.path, chosen.model.is_final, predictor.cutoff, predictor.counts, predictions)
+
+
+def find_table(
+    paths: Sequence[Path], documents: Iterator[Document]
+) -> tuple[LaidOutTable | None, Iterator[Document]]:
+    """The first table, if the input is one file of tables, and the documents again."""
+    first = next(documents, None)
+    if first is None:
+        return None, documents
+    is_one_file = (
+        len(paths) == 1 and paths[0].is_file() and not paths[0].name.lower().endswith((".zip", *TAR_SUFFIXES))
+    )
+    return first.table if is_one_file else None, chain([first], documents)
+
+
+def _is_zip(table: LaidOutTable) -> bool:
+    """An old .xls file is sometimes only named .xlsx."""
+    with table.table.file.open() as binary:
+        return binary.read(2) == b"PK"
