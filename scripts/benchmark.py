@@ -9,7 +9,7 @@ import tempfile
 from contextlib import chdir
 from pathlib import Path
 
-from benchmarks import pipeline, spreadsheets
+from benchmarks import pipeline, pretrained, spreadsheets
 from benchmarks.jobs import (
     HEADLINE,
     Benchmark,
@@ -23,6 +23,7 @@ SECTIONS = {
     for section in (
         *(pipeline.tagging, pipeline.run, pipeline.svm, pipeline.other, pipeline.compare, pipeline.predict),
         *(spreadsheets.audit, spreadsheets.precision, spreadsheets.workbook),
+        *(pretrained.bert, pretrained.bert_speed),
         *(pipeline.commands, pipeline.python),
     )
 }

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from support import Lanmu
+from tiny_encoder import build_encoder
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -14,7 +15,7 @@ settings.load_profile("quick")
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"public_data", "browser"} & set(item.fixturenames):
+        if {"public_data", "browser", "encoder"} & set(item.fixturenames):
             item.add_marker("slow")
 
 
@@ -43,6 +44,13 @@ def public_data():
 @pytest.fixture(scope="session")
 def sogou(public_data):
     return public_data / "sogou"
+
+
+@pytest.fixture(scope="session")
+def encoder(tmp_path_factory):
+    """The folder of a tiny encoder."""
+    pytest.importorskip("transformers", reason='the extra `bert` is not installed: pip install ".[bert]"')
+    return build_encoder(tmp_path_factory.mktemp("encoder"))
 
 
 @pytest.hookimpl(wrapper=True)

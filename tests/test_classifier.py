@@ -74,7 +74,7 @@ def test_predict_always_answers_and_withholding_is_explicit():
         ({}, ["文章", "文章"], ["a"], "2 texts but 1"),
         ({}, ["文章", "文章"], ["a", "a"], "1 different categories"),
         ({}, ["文章"] * 3, ["a", float("nan"), "b"], "missing"),
-        ({"model": "bert"}, TEXTS, LABELS, "model='bert'"),
+        ({"model": "lstm"}, TEXTS, LABELS, "model='lstm'"),
         ({"alpha": -1}, TEXTS, LABELS, "alpha=-1"),
         ({"select": "ig"}, TEXTS, LABELS, "max_words"),
         ({"stopwords": ["stop.txt"]}, TEXTS, LABELS, "not a word"),

@@ -22,13 +22,15 @@ from lanmu.corpus.document import in_batches, text_size
 from lanmu.dictionary.counting import count_words
 from lanmu.dictionary.stage import Dictionary, build_dictionary
 from lanmu.dictionary.stopwords import parse_stop_words
+from lanmu.encoder.encoder import Workbench
+from lanmu.report.wording import log_notes
 from lanmu.segment.indexer import no_shared_category
 from lanmu.segment.reprints import Texts, groups_for_splitting
 from lanmu.segment.store import DocumentSet
 from lanmu.tagger.batch import Flaw
 from lanmu.tagger.documents import Preparation, check_mostly_words, tag_documents
 from lanmu.tagger.user_words import UserDictionary, load_user_words
-from lanmu.train.explain import Explanation, explain
+from lanmu.train.explain import Explanation, Library, explain
 from lanmu.train.learner import TrainingData
 from lanmu.train.model import Model, Scores
 from lanmu.train.models import MODELS
@@ -36,7 +38,7 @@ from lanmu.train.precision import PLACES
 from lanmu.train.predict import choose_cutoff
 from lanmu.train.stage import train_model
 from lanmu.train.storage import load_model, to_bytes
-from lanmu.workspace.options import PRECISION, FilePath, one_of, parse_options, parse_value
+from lanmu.workspace.options import OPTIONS, PRECISION, FilePath, one_of, parse_options, parse_value
 
 
 class Classifier(ClassifierMixin, BaseEstimator):
@@ -44,7 +46,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     The parameters mean what the command line's options of the same names do. `stopwords` is the path
     of a list, or the words themselves; None is the shipped list. `user_dict` is a path too, or the file's
-    lines. `n_jobs` is the number of threads; None or -1 is every core.
+    lines. `n_jobs` is the number of threads; None or -1 is every core. `encoder` is for `bert`.
 
     >>> texts = ["球队赢得比赛冠军", "教练和球员", "银行下调利率", "股票和基金"]
     >>> classifier = Classifier(min_count=1).fit(texts, ["体育", "体育", "财经", "财经"])
@@ -55,6 +57,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     classes_: np.ndarray
     model_: Model
     _columns: np.ndarray  # where each of `classes_` is among the model's categories
+    _library: Library | None = None  # the training texts, if `explain` shows the nearest of them
 
     def __init__(
         self,
@@ -69,6 +72,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         alpha: float = 1.0,
         prior: str = "shares",
         traditional: str = "convert",
+        encoder: FilePath | None = None,
         n_jobs: int | None = None,
     ) -> None:
         self.model = model
@@ -81,6 +85,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         self.alpha = alpha
         self.prior = prior
         self.traditional = traditional
+        self.encoder = encoder
         self.n_jobs = n_jobs
 
     def fit(self, X: Iterable[str], y: Any, sample_weight: Any = None) -> Self:
@@ -125,7 +130,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
         names = [str(category) for category in classes]
         model = train_model(
-            name, TrainingData(documents, names, stop_words, scaled, preparation, workers, make_dictionary)
+            name,
+            TrainingData(
+                documents, names, stop_words, scaled, preparation, workers, self._workbench(), make_dictionary
+            ),
         )
         plain_classes = [
             value if isinstance(value, str | int | float) else str(value) for value in classes.tolist()
@@ -133,6 +141,11 @@ class Classifier(ClassifierMixin, BaseEstimator):
         options = replace(model.about.options, alpha=settings.alpha, min_count=settings.min_count)
         self.model_ = replace(model, about=replace(model.about, options=options, classes=plain_classes))
         self.classes_, self._columns = classes, np.arange(len(classes))
+        self._library = (
+            Library(documents, [str(index) for index in np.flatnonzero(is_used)], names)
+            if model.has_encoder
+            else None
+        )
         return self
 
     def predict(self, X: Iterable[str]) -> np.ndarray:
@@ -189,7 +202,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         model = self._fitted()
         batch = tag_documents(check_texts([text]), model.preparation)
         _warn_of_gibberish(batch.flaws)
-        explanation = explain(model, batch)
+        explanation = explain(model, batch, self._library)
         classes = dict(
             zip((model.categories[column] for column in self._columns), self.classes_.tolist(), strict=True)
         )
@@ -197,6 +210,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
             explanation,
             category=classes.get(explanation.category),
             runner_up=classes.get(explanation.runner_up),
+            neighbours=[replace(one, category=classes[one.category]) for one in explanation.neighbours],
         )
 
     def save(self, path: FilePath) -> None:
@@ -212,14 +226,22 @@ class Classifier(ClassifierMixin, BaseEstimator):
         write_bytes(path, to_bytes(model), durable=True)
 
     @classmethod
-    def load(cls, path: FilePath) -> Self:
-        """Read a model file from `save` or from a work folder. No code in it is run."""
+    def load(cls, path: FilePath, encoder: FilePath | None = None) -> Self:
+        """Read a model file from `save` or from a work folder. No code in it is run.
+
+        For `bert`, `encoder` says where its encoder is, or allows it to be downloaded.
+        """
         model = load_model(Path(path))
         classifier = cls(
             model.name,
             user_dict=[" ".join(map(str, entry)) for entry in model.preparation.user_words] or None,
             traditional="convert" if model.preparation.simplifies else "keep",
             **asdict(model.about.options),
+        )
+        named = parse_value("encoder", encoder, OPTIONS["encoder"].type)
+        model, classifier.encoder = (
+            model.attached(replace(classifier._workbench(), named_encoder=named)),
+            named or classifier.encoder,
         )
         classes = np.array(model.about.classes or model.categories)
         # scikit-learn expects sorted classes, and a work folder puts 9 before 10.
@@ -253,8 +275,11 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def _workers(self) -> Workers:
         return Workers(self.n_jobs if self.n_jobs and self.n_jobs > 0 else None)
 
+    def _workbench(self) -> Workbench:
+        return Workbench(log_notes, self._workers().jobs)
+
     def _settings(self) -> Settings:
-        names = ("pos", "min_count", "select", "alpha", "prior", "traditional")
+        names = ("pos", "min_count", "select", "alpha", "prior", "traditional", "encoder")
         options = {name: getattr(self, name) for name in names}
         if self.select and self.max_words is None:
             raise LanmuError("max_words=None: give the number of words that select should keep.")

@@ -5,6 +5,7 @@
     peers.py score MODEL CORPUS                print the accurate peer's accuracy on the test part
     peers.py grid COUNTS                       search selectors and sizes over saved counts
     peers.py cleanlab FOLDER                   rank the labels of category folders, the most doubtful first
+    peers.py encoder CORPUS NAME               print the accuracy of sentence-transformers with this encoder
 
 CORPUS holds train/ and test/ with GBK category folders, or train.txt and test.txt as text<TAB>label.
 """
@@ -89,6 +90,20 @@ def accurate(corpus: Path) -> tuple[dict[str, float], Any]:
     return {"svm": model.score(map(text_of, test), answers)}, model
 
 
+def encoder(corpus: Path, name: str) -> None:
+    from sentence_transformers import SentenceTransformer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import Normalizer, StandardScaler
+
+    (train, labels), (test, answers) = read(corpus, "train"), read(corpus, "test")
+    vectors = SentenceTransformer(name, local_files_only=True).encode(list(map(text_of, train + test)))
+    model = make_pipeline(StandardScaler(), Normalizer(), LogisticRegression(C=10)).fit(
+        vectors[: len(train)], labels
+    )
+    print(model.score(vectors[len(train) :], answers))
+
+
 def predict(saved: Path, folder: Path) -> None:
     files = sorted(folder.rglob("*.txt"))
     if saved.stem == "fastest":
@@ -135,6 +150,8 @@ if __name__ == "__main__":
         print(pickle.loads(paths[0].read_bytes()).score(*read(paths[1], "test")))
     elif job == "cleanlab":
         cleanlab(*paths)
+    elif job == "encoder":
+        encoder(paths[0], sys.argv[3])
     elif job == "grid":
         grid(*paths)
     else:

@@ -82,7 +82,7 @@ def test_columns_that_are_evident(tmp_path):
         ("a.csv", "id,text\n" + "".join(f"{n},文章\n" for n in range(20)), "which column holds the category"),
         ("a.csv", "label,甲,乙\na,球队赢得比赛,银行下调利率\n", "which column holds the text"),
         ("a.csv", "label,text\n", "a header and no rows"),
-        ("a.csv", "text,label,date\n文章,a,1\n文,章,b,2\n", "row 2: 4 fields"),
+        ("a.csv", "text,label,date\n文章,a,1\n文,章,b,2\n", "row 3: 4 fields"),
         ("a.jsonl", '{"label": 1, "text": "a"}\n{"label": 1,\n', "line 2: not valid JSON"),
         ("a.xlsx", "not a workbook", "not a readable .xlsx"),
         ("a.docx", "old", "Save it as .txt, .csv or .xlsx"),

@@ -92,7 +92,7 @@ def test_formulas_without_a_stored_value(tmp_path):
     )
     assert read(unused) == PAIRS
     for row in (("=A2", "文章"), ("it", "=B2&B3")):
-        with pytest.raises(LanmuError, match=r"row 61: .* formula .* save it again"):
+        with pytest.raises(LanmuError, match=r"row 62: .* formula .* save it again"):
             read(workbook(tmp_path / "b.xlsx", {"a": [HEADER, *PAIRS, row]}))
 
 

@@ -1,12 +1,20 @@
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from filling import SPLIT, WRONG, fill, mislabelled_rows, save_rows, sheet_rows, write_corpus
 from invented import body, reprint
 from lanmu import Workspace
-from support import HEALTH, SPORTS, csv_rows, lines, outcome, write
+from support import (
+    HEALTH,
+    SPORTS,
+    csv_rows,
+    lines,
+    outcome,
+    write,
+)
 
 RIGHT = {f"{c}{n}": c for c, n in WRONG}
 
@@ -174,3 +182,32 @@ def test_the_keys_in_users_sheets_never_change(lanmu):
     )
     counts = lanmu.json("run", "news.tsv", "--corrections", "kept.csv")["corrections"]
     assert (counts["relabelled"], counts["added"]) == (1, 1)
+
+
+def test_keep_keeps_whatever_the_category_is_called_by_then(audited):
+    fill("fixes.csv", {"a3": "(keep)"})
+    write("own.csv", "id,correction\nb1,保留\n")
+    counts = audited.json(
+        "run", "--corrections", "fixes.csv", "--corrections", "own.csv", "--rename", "a=b,b=a"
+    )["corrections"]
+    assert (counts["confirmed"], counts["relabelled"]) == (2, 0)
+
+
+def test_columns_that_the_user_adds_or_removes_are_never_taken_for_corrections(audited):
+    rows = sheet_rows(fill("fixes.csv", {"a3": "a"}))
+    assert (
+        audited.json(
+            "run", "--corrections", save_rows("more.csv", [{"Category": "a"} | row for row in rows])
+        )["corrections"]["relabelled"]
+        == 1
+    )
+    assert "Keep one" in audited.error(
+        "run", "--corrections", save_rows("two.csv", [row | {"Correction": "b"} for row in rows])
+    )
+    write("new.tsv", "".join(f"{body('a', n, words=20)}\tb\n" for n in range(100, 110)))
+    audited("predict", "new.tsv", "--output", "out.csv")
+    pd.read_csv("out.csv", header=None).drop(columns=4).to_csv("out.csv", header=False, index=False)
+    assert "has moved" in audited.error("run", "--corrections", "out.csv")
+    assert "a row's number" in audited.error(
+        "run", "--corrections", write("own.csv", "id,correction\nnews.csv:3,a\n")
+    )

@@ -53,6 +53,10 @@ def test_every_answer_stands_beside_its_own_row(trained, rows):
     assert all(row[2] == expected[row[0]] for row in written) and not any(rows[len(written) :])
 
 
+def test_a_table_with_no_rows_is_refused(trained):
+    assert "no rows" in trained.error("predict", write("new.csv", "编号,正文\n"), "--output", "out.xlsx")
+
+
 def test_typed_values_stay_typed_from_other_formats(trained):
     pytest.importorskip("pyarrow")
     row = {"Text": HEALTH, "day": datetime.date(2024, 3, 1), "big": 2**62 + 1, "score": 0.5, "ok": True}

@@ -40,7 +40,7 @@ def bayes_scorer(name, class_counts, settings):
     return learner_for(name).fit_scorer(WordCounts(class_counts, None, None, None), settings)
 
 
-@pytest.mark.parametrize("name", [name for name in MODELS if name != "svm"])
+@pytest.mark.parametrize("name", [name for name in MODELS if name not in ("svm", "bert")])
 def test_each_formula_on_paper(name):
     scores = bayes_scorer(name, PAPER, Settings()).score(sparse.csr_array([[2, 0, 1]]))
     assert scores.values[0] == pytest.approx(ON_PAPER[name])

@@ -6,7 +6,7 @@ import pytest
     [
         (["--min-count", "0"], "whole number above 0"),
         (["--min-count", "9999"], "Lower --min-count"),
-        (["--models", "bert"], "nb-idf"),
+        (["--models", "lstm"], "nb-idf"),
         (["--alpha", "nan"], "--alpha"),
         (["--test-size", "20"], "between 0 and 1"),
         (["--test-size", "0.3", "--test-ids", "1-5"], "only one"),

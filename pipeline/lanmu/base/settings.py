@@ -12,6 +12,8 @@ SHIPPED_STOP_LIST = PACKAGE / "data" / "stopword.txt"
 NOUNS = ("n*",)  # jieba's tags for nouns all start with n.
 PRIORS = ("shares", "uniform")
 UNSET = "none"
+HUB_NAME = r"(\w[\w.-]*/)?\w[\w.-]*"  # of an encoder on Hugging Face
+DEFAULT_ENCODER = "google-bert/bert-base-chinese"
 
 READING_OPTIONS = (
     *("encoding", "separator", "text_column", "label_column", "sheet"),
@@ -20,8 +22,8 @@ READING_OPTIONS = (
 SPLIT_OPTIONS = ("test", "train_ids", "test_ids", "test_size", "seed")
 LABEL_OPTIONS = ("categories", "rename", "corrections")
 SEGMENT_OPTIONS = ("corpus", "user_dict", "traditional", *LABEL_OPTIONS, *READING_OPTIONS, *SPLIT_OPTIONS)
-TEST_OPTIONS = ("categories", "rename", "test_ids", *READING_OPTIONS)  # of `lanmu test`
-PREDICT_OPTIONS = ("encoding", "text_column", "separator", "sheet")
+TEST_OPTIONS = ("categories", "rename", "test_ids", "encoder", *READING_OPTIONS)  # of `lanmu test`
+PREDICT_OPTIONS = ("encoding", "text_column", "separator", "sheet", "encoder")
 DICTIONARY_OPTIONS = ("pos", "min_count", "select", "max_words")
 PATH_OPTIONS = ("corpus", "test", "user_dict", "corrections", "stopwords")
 REPEATED_OPTIONS = ("rename", "corrections", "stopwords")
@@ -61,6 +63,7 @@ class Settings:
     models: tuple[str, ...] = ("nb", "nb-idf")
     alpha: float = 1.0
     prior: str = "shares"
+    encoder: str = DEFAULT_ENCODER  # a name on Hugging Face, or a folder
 
     @property
     def corpus_path(self) -> Path:
@@ -94,6 +97,7 @@ class Settings:
             user_dict=self.user_dict and change(self.user_dict),
             corrections=tuple(map(change, self.corrections)),
             stopwords=tuple(map(change, self.stopwords)),
+            encoder=_folder_path(change(self.encoder)) if _is_folder(self.encoder) else self.encoder,
         )
 
     def arguments(
@@ -111,6 +115,15 @@ class Settings:
             if getattr(self, field.name) != getattr(start, field.name) or field.name in always:
                 words += _spelled_out(field.name, getattr(shown, field.name))
         return words
+
+
+def _is_folder(encoder: str) -> bool:
+    return encoder.startswith(".") or Path(encoder).is_absolute()
+
+
+def _folder_path(path: str) -> str:
+    """Without its ./, a relative path would pass for a name on Hugging Face."""
+    return path if _is_folder(path) else f"./{path}"
 
 
 def _displaced_by(given: Changes) -> tuple[str, ...]:

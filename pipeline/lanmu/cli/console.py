@@ -26,6 +26,7 @@ _FIXES = {
 _TASKS = {
     "tagging": ("Tagging", "documents"),
     "classifying": ("Classifying", "documents"),
+    "encoding": ("Encoding", "texts"),
     "comparing": ("Comparing", "rounds"),
     "auditing": ("Auditing", "rounds"),
 }
@@ -145,7 +146,7 @@ class _ProgressBar:
         self._task = ""
 
     def show(self, progress: Progress) -> None:
-        if progress.task != self._task:
+        if progress.task != self._task or (self._bar is not None and progress.done < self._bar.n):
             self.finish()
             self._task = progress.task
         if self._bar is None:
@@ -160,6 +161,7 @@ class _ProgressBar:
                 total=progress.total,
                 initial=progress.done,
                 bar_format=with_total if progress.total else "{desc}: {n_fmt} {unit}",
+                smoothing=0,  # The time that is left follows from the mean rate.
                 mininterval=0.1 if sys.stderr.isatty() else 10,  # A log needs few updates.
             )
         self._bar.total = progress.total

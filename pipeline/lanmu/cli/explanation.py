@@ -1,7 +1,7 @@
 """An explanation as a table for the terminal."""
 
 from lanmu.base.messages import counted
-from lanmu.report.layout import percent, safe, table
+from lanmu.report.layout import percent, safe, shortened, table
 from lanmu.report.wording import category_name
 from lanmu.train.explain import Explanation
 
@@ -30,6 +30,29 @@ def explanation_text(explanation: Explanation, top: int) -> str:
     rows.append(None)
     if rest:
         rows.append(row(counted(len(rest), "other word", "other words"), *map(sum, zip(*rest, strict=True))))
+    rows += [row("Encoder", *explanation.encoder)] if explanation.encoder else []
     rows += [row("Bias", *explanation.bias), row("Score", *explanation.scores)]
     verdict = f"{safe(winner)}, {percent(explanation.confidence)} sure. The runner-up is {safe(runner_up)}."
-    return f"{verdict}\n\n{table(rows)}"
+    return "\n\n".join([verdict, table(rows), *_about_encoder(explanation)])
+
+
+def _about_encoder(explanation: Explanation) -> list[str]:
+    if not explanation.encoder:
+        return []
+    note = (
+        "The encoder reads the start of the text as a whole, so its part cannot be divided among the words."
+    )
+    if not explanation.neighbours:
+        return [
+            f"{note}\nThe nearest training documents are shown only for an up-to-date model of a work folder."
+        ]
+    rows = [
+        [shortened(one.id, 40), category_name(one.category), f"{one.similarity:.2f}", one.opening]
+        for one in explanation.neighbours
+    ]
+    return [
+        note,
+        table(
+            [["Nearest training documents", "Category", "Similarity", "Start"], None, *rows], left=(0, 1, 3)
+        ),
+    ]

@@ -32,12 +32,14 @@ model_option = click.option(
 
 
 @contextmanager
-def opened_model(choice: str | None, running: Running) -> Iterator[tuple["ChosenModel", Workers]]:
+def opened_model(
+    choice: str | None, options: Options, running: Running
+) -> Iterator[tuple["ChosenModel", Workers]]:
     """A model file as it is, or one of the work folder's. With it come workers."""
     from lanmu.cli.printer import Printer
 
     with Printer(running).workspace as workspace:
-        chosen = workspace.model_for_new_text(choice)
+        chosen = workspace.model_for_new_text(choice, options.get("encoder"))
         name, path, documents = chosen.model.name, short_path(chosen.path), chosen.model.about.train_documents
         if chosen.model.is_final:
             console.notice(
@@ -116,10 +118,11 @@ def predict(
     )
     wishes = PredictOptions(parse_options(options), top, least, target, lines)
     with (
-        opened_model(model, running) as (chosen, workers),
+        opened_model(model, options, running) as (chosen, workers),
         start_predictor(chosen, wishes, workers) as predictor,
     ):
         answers.announce(predictor.cutoff)
+        predictor.expect(sources)
         documents = _documents(sources, predictor.request)
         table, documents = find_table(sources, documents) if form == "sheet" else (None, documents)
         if form == "sheet" and output and (table or output.suffix.lower() != ".csv"):
@@ -146,7 +149,7 @@ def predict(
     metavar="N",
     help="Show this many words on each side. [default: 10]",
 )
-@shared.settings(["encoding"], ["encoding"])
+@shared.settings(["encoding", "encoder"], ["encoding", "encoder"])
 @shared.running
 def explain(path: Path, model: str | None, top: int, options: Options, running: Running) -> None:
     """Show the words behind one decision.
@@ -161,10 +164,10 @@ def explain(path: Path, model: str | None, top: int, options: Options, running: 
 
     name = "standard input" if path == STANDARD_INPUT else str(path)
     text = "\n".join(input_lines(path, Settings().updated(parse_options(options)).encoding))
-    with opened_model(model, running) as (chosen, _):
+    with opened_model(model, options, running) as (chosen, _):
         batch = tag_contents([Content(name, text)], None, chosen.model.preparation)
     check_mostly_words(name, batch.flaws)
-    explanation = explain_decision(chosen.model, batch)
+    explanation = explain_decision(chosen.model, batch, chosen.library)
     if running.as_json:
         console.say_json({"model": chosen.model.name, **asdict(explanation)})
     else:

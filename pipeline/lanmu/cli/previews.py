@@ -87,7 +87,7 @@ def _suggestion_table(suggestions: list["Suggestion"], limit: int) -> str:
     return text
 
 
-_COMPARE_OPTIONS = shared.WORDS + shared.ESTIMATES
+_COMPARE_OPTIONS = (*shared.WORDS, *shared.ESTIMATES, "encoder")
 
 
 @click.command()

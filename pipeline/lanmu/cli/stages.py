@@ -95,7 +95,7 @@ def dictionary(options: Options, why: tuple[str, ...], force: bool, running: Run
 
 
 @click.command()
-@shared.settings(("models", *shared.ESTIMATES))
+@shared.settings(("models", *shared.ESTIMATES, "encoder"))
 @click.option("--final", is_flag=True, help="Train on the test documents too, for `lanmu predict` to use.")
 @shared.force_option
 @shared.running

@@ -1,7 +1,6 @@
 """Reading the sheets of --corrections. `segment/correcting.py` applies what they say."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -11,12 +10,24 @@ from lanmu.base.errors import LanmuError
 from lanmu.corpus.file_types import WORKBOOKS
 from lanmu.corpus.forms.delimited import delimited_table
 from lanmu.corpus.request import Request
-from lanmu.corpus.sheet_format import ANSWER_COLUMNS, KEEP, DocumentKey, TextKey, label_hash, parse_key
+from lanmu.corpus.sheet_format import (
+    ANSWER_COLUMNS,
+    CONFIRM_WORDS,
+    KEEP_WORDS,
+    DocumentKey,
+    TextKey,
+    label_hash,
+    parse_key,
+    plain_word,
+)
 from lanmu.corpus.tables.excel import read_sheets
 from lanmu.corpus.tables.table import UNCALCULATED, Table
 from lanmu.corpus.tree import disk_file
 
 SEARCHED_ROWS = 200
+_CORRECTION = re.compile(r"(lanmu\d*_|)correction")
+_CONFIDENCE = re.compile(r"([01]([.,]\d+)?|[\d.,]+%)?")
+_ROW_ID = re.compile(r".*\.[A-Za-z]+(:.+)?:\d+")
 _ESCAPED = re.compile(
     r"^'(?=\s*[=+\-@＝＋－＠])"
 )  # lanmu's CSV files have this mark before a would-be formula.
@@ -28,7 +39,7 @@ class Correction:
 
     place: str  # the file and row, for messages
     answer: str  # a category or a word such as (drop), as it was typed
-    shown: str = ""  # the category that the row showed
+    shown: str = ""  # the category that a row from `predict` showed
     key: DocumentKey | None = None
     id: str | None = None
     text: str | None = None  # of a row from `predict`
@@ -71,38 +82,56 @@ def read_corrections(path: Path, request: Request) -> list[Correction]:
 def _find_columns(table: Table) -> list[_Columns]:
     """A table that was classified twice has two sets of lanmu's columns."""
     rows = list(islice(table.filled_rows(), SEARCHED_ROWS))
-    names = [[cell.strip().casefold() if len(cell) < 40 else "" for cell in row] for row in rows]
-    keys = Counter(column for row in rows for column, cell in enumerate(row) if parse_key(cell[:500]))
-    if keys:
-        return [_columns_beside(column, names, table) for column in keys]
-    # The ids in a sheet from `predict` are not those of the corpus, so such a sheet needs its keys.
-    for header in names:
-        if {"id", "correction"} <= set(header) and ("confidence" not in header or "key" in header):
-            is_own = "key" not in header
-            key, own_id = (None, header.index("id")) if is_own else (header.index("key"), None)
-            return [_Columns(header.index("correction"), key, id=own_id)]
-    return []
-
-
-def _columns_beside(key: int, names: list[list[str]], table: Table) -> _Columns:
-    header = next(
-        (row for row in names if key < len(row) and re.fullmatch(r"(lanmu\d*_)?key", row[key])), None
-    )
-    if header is None:  # A table that had no header came back without one, so its columns go by their places.
-        header = [""] * (key + 1 - len(ANSWER_COLUMNS)) + list(ANSWER_COLUMNS)
-        is_audit = any(cell.startswith("doc-") for row in names for cell in row[key : key + 1])
-        if len(header) != key + 1 or is_audit:
-            raise LanmuError(f"--corrections {table.name}: its header row is missing. Put it back.")
-    prefix = header[key].removesuffix("key")
-    correction, category, best_guess = (
-        header.index(prefix + name) if prefix + name in header else None
-        for name in ("correction", "category", "best_guess")
-    )
-    if correction is None:
-        raise LanmuError(
-            f"--corrections {table.name}: the column `{prefix}correction` is missing. Put it back."
+    named = ([cell.strip().casefold() if len(cell) < 40 else "" for cell in row] for row in rows)
+    header = next((row for row in named if any(map(_CORRECTION.fullmatch, row))), None)
+    if header is None:
+        keys = dict.fromkeys(
+            column for row in rows for column, cell in enumerate(row) if parse_key(cell[:500])
         )
-    return _Columns(correction, key, category, best_guess)
+        return [_columns_by_place(key, rows, table) for key in keys]
+    prefixes = [match[1] for name in header if (match := _CORRECTION.fullmatch(name))]
+    if len(set(prefixes)) < len(prefixes):
+        raise LanmuError(f"--corrections {table.name}: two of its columns are called `correction`. Keep one.")
+    if keyed := [prefix for prefix in prefixes if f"{prefix}key" in header]:
+        return [_columns_by_name(prefix, header, rows) for prefix in keyed]
+    # The ids in a sheet from `predict` are not those of the corpus, so such a sheet needs its keys.
+    if prefixes != [""] or "id" not in header or "confidence" in header:
+        raise LanmuError(f"--corrections {table.name}: its column `key` is missing. Put it back.")
+    return [_Columns(header.index("correction"), id=header.index("id"))]
+
+
+def _columns_by_name(prefix: str, header: list[str], rows: list[list[str]]) -> _Columns:
+    def called(name: str) -> list[int]:
+        return [column for column, own in enumerate(header) if own == prefix + name]
+
+    # The user may have added a column of the same name as one of lanmu's. The keys tell which is which.
+    key = max(called("key"), key=lambda column: sum(bool(parse_key(_cell(row, column))) for row in rows))
+    category = max(called("category"), key=lambda column: _rows_as_written(rows, column, key), default=None)
+    return _Columns(called("correction")[0], key, category, next(iter(called("best_guess")), None))
+
+
+def _rows_as_written(rows: list[list[str]], category: int, key: int) -> int:
+    keys = (parse_key(_cell(row, key)) for row in rows)
+    return sum(
+        own is not None and own.shown == label_hash(_cell(row, category)[:200])
+        for row, own in zip(rows, keys, strict=True)
+    )
+
+
+def _columns_by_place(key: int, rows: list[list[str]], table: Table) -> _Columns:
+    """A table that had no header came back without one, so lanmu's columns must be as they were written."""
+    place = {name: key + 1 - len(ANSWER_COLUMNS) + number for number, name in enumerate(ANSWER_COLUMNS)}
+    keyed = [row for row in rows if isinstance(parse_key(_cell(row, key)), TextKey)]
+    if (
+        place["category"] < 0
+        or not all(_CONFIDENCE.fullmatch(_cell(row, place["confidence"])) for row in keyed)
+        or not any(re.search("[.,]", _cell(row, place["confidence"])) for row in keyed)
+    ):
+        raise LanmuError(
+            f"--corrections {table.name}: the column `correction` is missing, or has no name and has moved. "
+            "Put it back, or add a header row that names the columns `correction` and `key`."
+        )
+    return _Columns(place["correction"], key, place["category"], place["best_guess"])
 
 
 def _filled_rows(table: Table, columns: _Columns) -> Iterator[Correction]:
@@ -110,20 +139,28 @@ def _filled_rows(table: Table, columns: _Columns) -> Iterator[Correction]:
         typed, category = _cell(row, columns.correction), _cell(row, columns.category)
         key, place = parse_key(_cell(row, columns.key)), f"{table.name}:{number}"
         if key is None:
-            if typed and not typed.casefold().endswith("correction"):  # The header is no correction.
-                yield Correction(place, typed, id=_cell(row, columns.id) or None)
+            if typed and not _CORRECTION.fullmatch(typed.casefold()):  # The header is no correction.
+                yield Correction(place, typed, id=_stable_id(_cell(row, columns.id), place))
             continue
-        # The user may have typed over the category instead of filling in the correction.
-        is_edited = bool(category) and label_hash(category) != key.shown
         answers = [typed] if typed else []
-        if is_edited and typed != KEEP:
-            answers.append(category)
-        shown = category or _cell(row, columns.best_guess)
+        if category and label_hash(category) != key.shown:  # The user has typed over the category.
+            answers = [category] if plain_word(typed) in KEEP_WORDS | CONFIRM_WORDS else [*answers, category]
         for answer in answers:
             if isinstance(key, TextKey):
-                yield Correction(place, answer, shown, text=key.text_in(row))
+                yield Correction(
+                    place, answer, category or _cell(row, columns.best_guess), text=key.text_in(row)
+                )
             else:
-                yield Correction(place, answer, shown, key=key)
+                yield Correction(place, answer, key=key)
+
+
+def _stable_id(name: str, place: str) -> str | None:
+    if _ROW_ID.fullmatch(name):
+        raise LanmuError(
+            f"--corrections {place}: the id {name} is a row's number, which changes when rows are sorted or "
+            "inserted. Use a sheet from `lanmu audit --output`, or give the corpus a column `id`."
+        )
+    return name or None
 
 
 def _cell(row: list[str], column: int | None) -> str:

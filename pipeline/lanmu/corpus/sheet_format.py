@@ -17,9 +17,18 @@ from lanmu.corpus.categories import category_key
 
 ANSWER_COLUMNS = ("category", "confidence", "runner_up", "best_guess", "check", "correction", "key")
 KEEP, DROP = "(keep)", "(drop)"
+DROP_WORDS, KEEP_WORDS = {"drop", "delete", "remove", "删除", "丢弃", "剔除"}, {"keep", "保留", "不变"}
+# In a sheet from `audit`, these could agree with the label or with the suggestion, so they are not
+# taken there.
+CONFIRM_WORDS = {"ok", "yes", "y", "true", "对", "是", "正确", "确认", "√", "✓", "✔"}
 _DOCUMENT_KEY = re.compile(r"doc-([0-9a-f]{16})-([0-9a-f]{6})-([0-9a-f]{6})")
 _TEXT_KEY = re.compile(r"new-((?:[0-9a-f]{6}-)+)([0-9a-f]{6})")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
+
+
+def plain_word(answer: str) -> str:
+    """plain_word("(Keep)") == "keep" """
+    return answer.strip("()（） ").casefold()
 
 
 def _short_hash(text: str) -> int:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lanmu.base.messages import OnProgress
+from lanmu.base.workers import Workers
 from lanmu.evaluate.category_pairs import ConfusedPair, confused_pairs, similar_names
 from lanmu.evaluate.doubts import DoubtfulLabel, cross_examine, doubtful_labels
 from lanmu.evaluate.passages import recurring_passages
@@ -53,7 +54,7 @@ def audit_corpus(
     """`data` has all the corpus's documents."""
     documents, categories, ids = data.documents, corpus.categories, np.array(corpus.ids, object)
     verdicts = cross_examine(model, data, on_progress)
-    doubts = doubtful_labels(verdicts, corpus, top, data.workers)
+    doubts = doubtful_labels(verdicts, corpus, top, Workers(data.workers.jobs))
     groups = _reprint_groups(find_groups(Texts.of(documents)), documents.fingerprints, documents.labels)
     disputed = [group for group in groups if np.ptp(documents.labels[group])]
     _, first_members = np.unique(

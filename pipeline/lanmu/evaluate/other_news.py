@@ -21,8 +21,9 @@ from lanmu.evaluate.stage import answer_batch
 from lanmu.segment.labels import NOT_CHOSEN, Spellings
 from lanmu.segment.problems import Problem, flaw_problems, usable_documents
 from lanmu.segment.reprints import Texts, are_among
+from lanmu.tagger.batch import ARTICLE_LENGTH
 from lanmu.tagger.documents import check_mostly_words, tag_contents
-from lanmu.train.model import Model
+from lanmu.train.model import Model, workers_for
 
 
 @dataclass(frozen=True)
@@ -125,10 +126,13 @@ def score_other_news(
     """
     chooser, parts, done = _Chooser(request, models[0].categories, Renames(models[0].about.rename)), [], 0
     batches = in_batches(chooser.contents(source), Content.size)
-    for part in workers.map(_answer_contents, batches, models, request.options.encoding):
+    for model in models:
+        model.expect(source.document_count or 0)
+    for part in workers_for(models, workers).map(_answer_contents, batches, models, request.options.encoding):
         parts.append(part)
         done += len(part.flaws)
-        on_progress(Progress("tagging", done, source.document_count))
+        if not any(model.has_encoder for model in models):  # An encoder reports its own progress.
+            on_progress(Progress("tagging", done, source.document_count))
 
     ids, flaws = np.array(chooser.ids, object), np.concatenate([part.flaws for part in parts])
     check_mostly_words(str(request.options.corpus_path), flaws)
@@ -175,5 +179,7 @@ def score_other_news(
 
 def _answer_contents(contents: list[Content], models: list[Model], encoding: str | None) -> _Answered:
     batch = tag_contents(contents, encoding, models[0].preparation)
+    for model in models:  # The middles are more texts to read.
+        model.expect(int((batch.lengths > ARTICLE_LENGTH).sum()))
     answers = answer_batch(batch, np.arange(len(batch)), models)
     return _Answered(answers, batch.flaws, batch.lengths, Texts.of_batch(batch))

@@ -96,6 +96,7 @@ class Report:
     boilerplate: list[Passage]
     untrained_categories: list[str]
     untested_categories: list[str]
+    suggested_model: str | None  # for a corpus that is small or made of headlines
     changes: Changes | None
     command: str
     stop_lists: list[str]

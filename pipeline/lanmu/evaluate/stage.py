@@ -10,7 +10,7 @@ from lanmu.evaluate.scores import Answers, score_answers
 from lanmu.segment.index import SegmentedCorpus
 from lanmu.segment.store import DocumentSet, ShardSlice, document_order
 from lanmu.tagger.batch import ARTICLE_LENGTH, TaggedBatch
-from lanmu.train.model import Model, Scores
+from lanmu.train.model import Model, Scores, workers_for
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,9 @@ def _accuracy_on_original_labels(corpus: SegmentedCorpus, correct: int, answers:
 
 def answer_documents(documents: DocumentSet, models: list[Model], workers: Workers) -> dict[str, Answers]:
     slices = list(documents.slices())
-    by_slice = list(workers.map(_answer_slice, slices, models))
+    for model in models:
+        model.expect(len(documents) + int((documents.lengths > ARTICLE_LENGTH).sum()))
+    by_slice = list(workers_for(models, workers).map(_answer_slice, slices, models))
     order = document_order(slices)
     return {model.name: Answers.join([part[model.name] for part in by_slice])[order] for model in models}
 

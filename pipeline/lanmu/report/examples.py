@@ -11,7 +11,7 @@ from lanmu.dictionary.stopwords import can_be_listed
 from lanmu.segment.store import DocumentSet, ShardSlice
 from lanmu.tagger.batch import TaggedBatch
 from lanmu.train.explain import can_explain, token_parts
-from lanmu.train.model import Model
+from lanmu.train.model import Model, workers_for
 
 EXCERPT_TOKENS, EXCERPT_CHARACTERS, LEAD_TOKENS = 90, 240, 10
 MISLEADING_WORDS, TELLING_WORDS = 6, 10
@@ -37,7 +37,9 @@ def excerpts(
     """By the model's name and the position among `documents`."""
     positions = np.flatnonzero(np.any([own.answers != UNWANTED for own in wanted], axis=0))
     wanted = [WantedMistakes(own.model, own.answers[positions]) for own in wanted]
-    by_slice = workers.map(_excerpts_of_slice, documents[positions].slices(), wanted)
+    by_slice = workers_for([own.model for own in wanted], workers).map(
+        _excerpts_of_slice, documents[positions].slices(), wanted
+    )
     return {
         (name, int(positions[index])): excerpt for own in by_slice for (name, index), excerpt in own.items()
     }

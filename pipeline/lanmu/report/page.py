@@ -56,6 +56,7 @@ def render_page(inputs: PageInputs, workers: Workers) -> str:
             for name, m in report.models.items()
         },
         precision_targets=PRECISION_TARGETS,
+        with_encoder=[model.name for model in mapped if model.has_encoder],
         tested_count=len(categories),
         open_bars=open_bars,
         bars=_bars(report, categories[: MAX_BARS // len(report.models)]),

@@ -195,6 +195,11 @@ def caveats(report: Report) -> list[str]:
         )
     if min(model.unanswered for model in report.models.values()) > report.test_documents / 10:
         notes.append("Short texts need more words: try --pos all --min-count 1, or --models svm.")
+    if report.suggested_model:
+        notes.append(
+            "With so few labels or such short texts, a pretrained model is often better: try "
+            f"--models {report.suggested_model}."
+        )
     if names := list_names(map(category_name, report.untrained_categories)):
         notes.append(f"Only among the test documents, so scoring zero: {names}.")
     if names := list_names(map(category_name, report.untested_categories)):

@@ -1,5 +1,7 @@
 """The sentences for the facts that the stages give: notes, forms, splits, problems and words' statuses."""
 
+import logging
+
 from lanmu.base.messages import Note, counted, list_names
 from lanmu.base.settings import Settings
 from lanmu.corpus.categories import display_name
@@ -57,6 +59,7 @@ NOTES = {
     "is. {subject}",
     "final_of_another_kind": "There is no final {subject} model, so the evaluated one is used. "
     "Final models: {names}.",
+    "downloading": "Downloading the encoder {subject} ({count:,} MB) from {names}. This happens only once.",
     "outside_final": "Documents outside the chosen categories or ids stay out of the final model "
     "too: {count:,}.",
     # About new text
@@ -116,6 +119,12 @@ def note_text(note: Note) -> str:
     sentence = NOTES.get(note.kind, f"{note.kind}: {{names}}.")  # A new reader's notes need no entry to show.
     names = list_names((_name_text(name) for name in note.names), 12, note.count if note.names else None)
     return sentence.format(subject=note.subject, names=names, count=note.count)
+
+
+def log_notes(event: object) -> None:
+    """What the Python interface does with its events, unless it is given something else."""
+    if isinstance(event, Note):
+        logging.getLogger("lanmu").warning(note_text(event))
 
 
 def _name_text(name: str) -> str:

@@ -9,13 +9,9 @@ import numpy as np
 from lanmu.corpus.categories import category_key
 from lanmu.corpus.corrections import Correction
 from lanmu.corpus.renames import Renames
-from lanmu.corpus.sheet_format import label_hash
+from lanmu.corpus.sheet_format import CONFIRM_WORDS, DROP_WORDS, KEEP_WORDS, label_hash, plain_word
 
-DROPPED = "\0drop"  # in place of a category
-_DROP_WORDS = {"drop", "delete", "remove", "删除", "丢弃", "剔除"}
-_KEEP_WORDS = {"keep", "保留", "不变"}
-# In a sheet from `audit`, these could agree with the label or with the suggestion, so they are not taken.
-_CONFIRM_WORDS = {"ok", "yes", "y", "true", "对", "是", "正确", "确认", "√", "✓", "✔"}
+DROPPED, KEPT = "\0drop", "\0keep"  # in place of a category
 _NEW_CATEGORY = re.compile(r"(?:new|新增|新)\s*[:：]\s*(.+)", re.IGNORECASE)
 _Names = dict[str | int, str]  # categories by their keys, and by their hashes in case Excel made 7 of 007
 
@@ -59,7 +55,9 @@ def settle(
             outcome.unknown.append(f"{correction.place} {correction.answer[:20]}")
         elif positions:
             for position in positions:
-                about_documents[position].append((number, category))
+                about_documents[position].append(
+                    (number, documents.categories[position] if category == KEPT else category)
+                )
         else:
             about_texts[fingerprint].append((number, category))
 
@@ -95,12 +93,12 @@ def _category_meant(correction: Correction, categories: _Names, renames: Renames
         return category
     if match := _NEW_CATEGORY.fullmatch(correction.answer):
         return known(match[1])
-    word = correction.answer.strip("()（） ").casefold()
-    if word in _DROP_WORDS:
+    word = plain_word(correction.answer)
+    if word in DROP_WORDS:
         return DROPPED
-    if word in _KEEP_WORDS or (word in _CONFIRM_WORDS and correction.text is not None):
-        return known(correction.shown)
-    return None
+    if correction.text is not None:
+        return known(correction.shown) if word in KEEP_WORDS | CONFIRM_WORDS else None
+    return KEPT if word in KEEP_WORDS else None
 
 
 class _Finder:

@@ -9,11 +9,12 @@ import numpy as np
 
 from lanmu.base import archive
 from lanmu.base.matrices import Matrix, with_values
-from lanmu.base.settings import Settings
+from lanmu.base.settings import DICTIONARY_OPTIONS, Settings
 from lanmu.base.strings import word_keys
 from lanmu.dictionary.counting import count_words
 from lanmu.dictionary.counts import ClassCounts, DocumentCounts
 from lanmu.dictionary.stage import Dictionary, check_usable, choose_words
+from lanmu.encoder.encoder import Workbench
 from lanmu.train.learner import (
     MAX_PIECES,
     Fitted,
@@ -94,6 +95,9 @@ class DictionaryLearner(ABC):
     @abstractmethod
     def fit_weights(self, counts: WordCounts, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
         """The weights (words × categories), and a bias for each category."""
+
+    def inputs(self, settings: Settings, workbench: Workbench) -> object:
+        return settings.only(*DICTIONARY_OPTIONS, "alpha", "prior")
 
     def vectors(self, counts: Matrix) -> Matrix:
         """What the weights are multiplied by.

@@ -1,6 +1,6 @@
 """Which words pushed a decision, and how hard."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, Protocol, runtime_checkable
 
@@ -9,8 +9,20 @@ import numpy as np
 from lanmu.base.errors import LanmuError
 from lanmu.base.matrices import entry_rows, find_keys
 from lanmu.base.strings import fold
+from lanmu.segment.store import DocumentSet
 from lanmu.tagger.batch import TaggedBatch
+from lanmu.train.bert_scorer import MixedScorer
 from lanmu.train.model import Features, LinearScorer, Model, Scorer
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    """A training document that is like the text."""
+
+    id: str
+    category: Any
+    similarity: float  # from -1 to 1
+    opening: str
 
 
 @dataclass(frozen=True)
@@ -20,6 +32,8 @@ class Explanation:
     `words` holds (word, part of the winner's score, part of the runner-up's), starting with the word
     that most favours the winner. `bias` and `scores` are (winner's, runner-up's) too. For each of the
     two, the words' parts and the bias add up to the score.
+
+    For `bert`, the sum also has the part of the `encoder`, which cannot be divided among the words.
     """
 
     category: Any
@@ -28,6 +42,17 @@ class Explanation:
     scores: tuple[float, float]
     bias: tuple[float, float]
     words: list[tuple[str, float, float]]
+    encoder: tuple[float, float] | None = None
+    neighbours: list[Neighbour] = field(default_factory=list)  # for `bert`, if its documents are at hand
+
+
+@dataclass(frozen=True)
+class Library:
+    """A model's training documents. They are never in its file."""
+
+    documents: DocumentSet
+    ids: list[str]
+    categories: list[str]
 
 
 @dataclass(frozen=True)
@@ -46,7 +71,12 @@ class LocatableFeatures(Features, Protocol):
     def occurrences(self, batch: TaggedBatch, rows: np.ndarray) -> Occurrences: ...
 
 
+def _word_part(features: Any, scorer: Scorer) -> tuple[Features, Scorer]:
+    return (features.words, scorer.words) if isinstance(scorer, MixedScorer) else (features, scorer)
+
+
 def can_explain(features: Features, scorer: Scorer) -> bool:
+    features, scorer = _word_part(features, scorer)
     return isinstance(scorer, LinearScorer) and isinstance(features, LocatableFeatures)
 
 
@@ -57,6 +87,10 @@ def token_parts(
 
     A feature's part is shared evenly by its occurrences, and a pair of characters by its two tokens.
     """
+    factors = (
+        scorer.factors(batch.lengths[rows])[0] if isinstance(scorer, MixedScorer) else np.ones(len(rows))
+    )
+    features, scorer = _word_part(features, scorer)
     assert isinstance(scorer, LinearScorer) and isinstance(features, LocatableFeatures)
     vectors = scorer.vectors(features.extract(batch, rows))
     _, starts = batch.tokens_of(rows)
@@ -71,7 +105,7 @@ def token_parts(
     values = np.zeros(len(cells))  # A feature that occurs may go unscored, as punctuation by itself does.
     values[find_keys(cells, entry_rows(vectors) * width + vectors.indices)] = vectors.data
     weights = scorer.weights_at(uses.columns, categories[documents], np.diff(vectors.indptr)[documents])
-    halves = (values / use_counts / 2)[cell_of_use, None] * weights
+    halves = (values / use_counts / 2)[cell_of_use, None] * weights * factors[documents, None]
     return np.column_stack(
         [
             np.bincount(uses.first_tokens, half, starts[-1]) + np.bincount(uses.last_tokens, half, starts[-1])
@@ -102,11 +136,12 @@ def strongest_words(
     return lists
 
 
-def explain(model: Model, batch: TaggedBatch) -> Explanation:
+def explain(model: Model, batch: TaggedBatch, library: Library | None = None) -> Explanation:
     """Explain the decision on the batch's one document."""
+    from lanmu.train.neighbours import nearest  # It needs the features that import this module.
+
     if not can_explain(model.features, model.scorer):
         raise LanmuError(f"The model {model.name} cannot explain its answers. Choose another with --model.")
-    assert isinstance(model.scorer, LinearScorer)
     scores = model.score(batch)
     if not scores.evidence[0]:
         return Explanation(None, None, None, (0.0, 0.0), (0.0, 0.0), [])
@@ -118,11 +153,29 @@ def explain(model: Model, batch: TaggedBatch) -> Explanation:
     )
     for_winner, for_runner_up = (np.bincount(word_of_token, column).tolist() for column in parts[positions].T)
     words = zip(map(fold, batch.as_written(0, positions[firsts])), for_winner, for_runner_up, strict=True)
+    bias, encoder = _other_parts(model, batch, best_two)
     return Explanation(
         category=model.categories[best_two[0]],
         runner_up=model.categories[best_two[1]],
         confidence=float(model.probabilities(scores)[0, best_two[0]]),
         scores=tuple(scores.values[0, best_two].tolist()),
-        bias=tuple(model.scorer.bias[best_two].tolist()),
+        bias=bias,
         words=sorted(words, key=lambda entry: entry[2] - entry[1]),
+        encoder=encoder,
+        neighbours=nearest(model, batch, library) if library else [],
+    )
+
+
+def _other_parts(
+    model: Model, batch: TaggedBatch, best_two: np.ndarray
+) -> tuple[tuple[float, float], tuple[float, float] | None]:
+    """The bias, and the encoder's part if the model has one."""
+    scorer = model.scorer
+    if isinstance(scorer, LinearScorer):
+        return tuple(scorer.bias[best_two].tolist()), None
+    assert isinstance(scorer, MixedScorer)
+    (of_words,), (of_encoder,) = scorer.factors(batch.lengths)
+    logits = scorer.head.logits(model.features.extract(batch, np.zeros(1, np.intp)).vectors)[0]
+    return tuple((of_words * scorer.words.bias[best_two]).tolist()), tuple(
+        (of_encoder * logits[best_two]).tolist()
     )

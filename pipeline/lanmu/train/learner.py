@@ -14,6 +14,7 @@ from lanmu.base.workers import Workers
 from lanmu.corpus.request import TextColumns
 from lanmu.corpus.split import folds, shuffled
 from lanmu.dictionary.stage import Dictionary
+from lanmu.encoder.encoder import Workbench
 from lanmu.segment.store import DocumentSet
 from lanmu.tagger.documents import Preparation
 from lanmu.train.calibration import Calibration, HeldBack, calibrate
@@ -38,6 +39,7 @@ class TrainingData:
     settings: Settings
     preparation: Preparation
     workers: Workers
+    workbench: Workbench
     make_dictionary: Callable[[], Dictionary]  # Only a model that uses the dictionary pays for it.
     text_columns: TextColumns | None = None
     purpose: Purpose = Purpose.EVALUATION
@@ -92,6 +94,9 @@ class Learner(Protocol):
     @property
     def uses_dictionary(self) -> bool:
         """If not, --pos, --min-count, --select, --alpha and --prior do not change the model."""
+
+    def inputs(self, settings: Settings, workbench: Workbench) -> object:
+        """What the model is made from, beside the documents and the stop words. A change trains it again."""
 
     def fit(self, data: TrainingData) -> Fitted: ...
 

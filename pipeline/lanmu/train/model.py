@@ -1,14 +1,16 @@
 """A trained model. Its features turn documents into numbers, and its scorer turns those into scores."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Protocol
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import Any, Protocol, cast
 
 import numpy as np
 
 from lanmu.base.columns import Columns
 from lanmu.base.matrices import Matrix, with_values
+from lanmu.base.workers import Workers
 from lanmu.corpus.request import TextColumns
+from lanmu.encoder.encoder import Encoder, Workbench
 from lanmu.tagger.batch import TaggedBatch
 from lanmu.tagger.documents import Preparation
 from lanmu.train.calibration import Calibration
@@ -31,6 +33,16 @@ class Features(Protocol):
 
     def extract(self, batch: TaggedBatch, rows: np.ndarray) -> Any:
         """What the scorer needs to know of these documents, such as a matrix of documents × words."""
+
+
+class EncodedFeatures(Features, Protocol):
+    """Features that come from a pretrained encoder. That is slow, and is not in the model's file."""
+
+    @property
+    def encoder(self) -> Encoder: ...
+
+    def attached(self, workbench: Workbench) -> "EncodedFeatures":
+        """The same with the encoder found and checked. Features from a file need this before any use."""
 
 
 class Scorer(Protocol):
@@ -72,6 +84,7 @@ class TrainingOptions:
     max_words: int | None = None
     alpha: float = 1.0
     prior: str = "shares"
+    encoder: str | None = None
 
 
 @dataclass(frozen=True)
@@ -104,6 +117,21 @@ class Model:
     def is_final(self) -> bool:
         return self.training_fingerprints is not None
 
+    @property
+    def has_encoder(self) -> bool:
+        return hasattr(type(self.features), "attached")
+
+    def attached(self, workbench: Workbench) -> "Model":
+        """A loaded model, made ready to classify."""
+        if not self.has_encoder:
+            return self
+        return replace(self, features=cast(EncodedFeatures, self.features).attached(workbench))
+
+    def expect(self, count: int) -> None:
+        """Announce this many texts, so that an encoder's progress can give the time that is left."""
+        if self.has_encoder:
+            cast(EncodedFeatures, self.features).encoder.expect(count)
+
     def score(self, batch: TaggedBatch, rows: np.ndarray | None = None) -> Scores:
         """The scores of these documents of the batch, or of all of them."""
         return self.scorer.score(
@@ -112,3 +140,8 @@ class Model:
 
     def probabilities(self, scores: Scores) -> np.ndarray:
         return self.calibration.probabilities(scores.values, scores.evidence)
+
+
+def workers_for(models: Iterable[Model], workers: Workers) -> Workers:
+    """An encoder runs on this machine, and not on a cluster."""
+    return Workers(workers.jobs) if any(model.has_encoder for model in models) else workers

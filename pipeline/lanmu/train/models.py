@@ -1,6 +1,6 @@
 """The list of models. A new model needs a file in this folder and a line here: see docs/extending.md."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 # Each model's name, and where its `Learner` is. A learner's module is imported only when it is used.
 # They go from the most accurate to the least, as cross-validation on news ranks them.
 MODELS = {
+    "bert": "lanmu.train.bert:BERT",
     "svm": "lanmu.train.svm:SVM",
     "cnb": "lanmu.train.naive_bayes:CNB",
     "nb-idf": "lanmu.train.naive_bayes:NB_IDF",
@@ -24,6 +25,8 @@ MODELS = {
     "sum-idf": "lanmu.train.naive_bayes:SUM_IDF",
     "sum": "lanmu.train.naive_bayes:SUM",
 }
+NEEDING_EXTRAS = ("bert",)  # `--models all` leaves these out.
+FEW_DOCUMENTS, SHORT_LENGTH = 100, 60  # in the median category, and characters in the median document
 AUDIT_MODEL = "svm"  # It judges the labels, unless `audit` is given another.
 
 
@@ -38,6 +41,12 @@ def rank_of(name: str) -> int:
 
 def any_uses_dictionary(names: Iterable[str]) -> bool:
     return any(learner_for(name).uses_dictionary for name in names)
+
+
+def suggested_model(in_use: Collection[str], category_size: float, document_length: float) -> str | None:
+    """A model that is likely to be much better on a corpus with these medians, unless it is in use."""
+    is_hard = category_size < FEW_DOCUMENTS or document_length < SHORT_LENGTH
+    return "bert" if is_hard and "bert" not in in_use else None
 
 
 def is_model_file(choice: object) -> bool:

@@ -1,5 +1,7 @@
 """Stage 3: fit a model on all the training documents, and calibrate it on some that are held back."""
 
+from dataclasses import replace
+
 from lanmu.base.matrices import unique_keys
 from lanmu.base.version import VERSION
 from lanmu.train.learner import Purpose, TrainingData
@@ -21,6 +23,8 @@ def train_model(name: str, data: TrainingData) -> Model:
             alpha=settings.alpha,
             prior=settings.prior,
         )
+    if hasattr(fitted.features, "encoder"):
+        options = replace(options, encoder=settings.encoder)
     about = About(VERSION, len(data.documents), options, data.text_columns, settings.rename)
     fingerprints = unique_keys(data.documents.fingerprints) if data.purpose is Purpose.FINAL else None
     return Model(

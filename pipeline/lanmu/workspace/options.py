@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from lanmu.base.errors import LanmuError
-from lanmu.base.settings import PRIORS, REPEATED_OPTIONS, UNSET, Changes
+from lanmu.base.settings import DEFAULT_ENCODER, HUB_NAME, PRIORS, REPEATED_OPTIONS, UNSET, Changes
 from lanmu.dictionary.selection import SELECTORS
-from lanmu.train.models import MODELS
+from lanmu.train.models import MODELS, NEEDING_EXTRAS
 
 FilePath = str | os.PathLike[str]
 Names = str | Iterable[str]
@@ -47,6 +47,7 @@ class Options(TypedDict, total=False):
     models: Names | None
     alpha: float | None
     prior: str | None
+    encoder: FilePath | None
 
 
 @dataclass(frozen=True)
@@ -94,10 +95,15 @@ def one_of(choices: Collection[str]) -> ValueType:
     )
 
 
-def several_of(choices: Collection[str]) -> ValueType:
+def several_of(choices: Collection[str], not_in_all: Collection[str] = ()) -> ValueType:
     def convert(text: str) -> tuple[str, ...]:
         names = split_list(text.lower())
-        return tuple(choices) if names == ("all",) else tuple(_checked(name, choices) for name in names)
+        every = [name for name in choices if name not in not_in_all]
+        return tuple(
+            dict.fromkeys(
+                own for name in names for own in (every if name == "all" else [_checked(name, choices)])
+            )
+        )
 
     return ValueType("A,B|all", convert, f"`all` or a list from {', '.join(choices)}")
 
@@ -128,6 +134,12 @@ def _renames(text: str) -> tuple[str, ...]:
     if not all(len(names) == 2 and all(names) for names in pairs):
         raise ValueError(text)
     return tuple(map("=".join, pairs))
+
+
+def _encoder(text: str) -> str:
+    """A folder's full path, or else a name on Hugging Face."""
+    path = Path(text).expanduser()
+    return str(path.resolve()) if path.is_dir() or not re.fullmatch(HUB_NAME, text, re.ASCII) else text
 
 
 PATH = ValueType("PATH", lambda text: text and str(Path(text).expanduser().resolve()), "a path")
@@ -197,13 +209,19 @@ OPTIONS = {
     "select": Option(one_of(SELECTORS), "Rank the words with this selector, and keep --max-words of them."),
     "max_words": Option(COUNT, "Keep this many words under --select."),
     "models": Option(
-        several_of(MODELS), f"Train these models, from {', '.join(MODELS)}. [default: nb,nb-idf]"
+        several_of(MODELS, NEEDING_EXTRAS),
+        f"Train these models, from {', '.join(MODELS)}. [default: nb,nb-idf]",
     ),
     "alpha": Option(
         number("A", float, lambda a: 0 <= a <= 1e6, "a number from 0 to 1000000"),
         "Add this to every count. [default: 1]",
     ),
     "prior": Option(one_of(PRIORS), "Choose the categories' prior. [default: their shares]"),
+    "encoder": Option(
+        ValueType("NAME|DIR", lambda text: text and _encoder(text), "a name on Hugging Face, or a folder"),
+        "Give bert this pretrained encoder: a name on Hugging Face, or a folder. [default: "
+        f"{DEFAULT_ENCODER}]",
+    ),
 }
 
 

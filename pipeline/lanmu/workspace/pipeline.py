@@ -19,6 +19,7 @@ from lanmu.dictionary.counts import TrainingCounts, load_counts, save_counts
 from lanmu.dictionary.stage import Dictionary, build_dictionary, check_usable
 from lanmu.dictionary.stopwords import parse_stop_words, read_stop_lists
 from lanmu.dictionary.why import word_statuses
+from lanmu.encoder.encoder import Workbench
 from lanmu.segment.index import SegmentedCorpus
 from lanmu.segment.stage import Cache, segment_corpus
 from lanmu.train.learner import Purpose, TrainingData
@@ -35,7 +36,7 @@ MAX_EXPLAINED_WORDS = 8
 STAGE_CODE = {
     "segment": ("base", "corpus", "tagger", "segment"),
     "dictionary": ("dictionary",),
-    "train": ("train",),
+    "train": ("encoder", "train"),
     "evaluate": ("evaluate",),
 }
 
@@ -190,6 +191,10 @@ class Pipeline:
     # Stage 3
 
     @cached_property
+    def workbench(self) -> Workbench:
+        return Workbench(self.on_event, self.workers.jobs, self.work.cache / "vectors", self.settings.encoder)
+
+    @cached_property
     def training_data(self) -> TrainingData:
         corpus = self.corpus
         return TrainingData(
@@ -199,6 +204,7 @@ class Pipeline:
             settings=self.settings,
             preparation=corpus.header.preparation,
             workers=self.workers,
+            workbench=self.workbench,
             make_dictionary=lambda: self.dictionary,
             text_columns=corpus.header.text_columns,
         )
@@ -235,12 +241,14 @@ class Pipeline:
         return result
 
     def _model_inputs(self, name: str, final: bool) -> str:
-        options = (*DICTIONARY_OPTIONS, "alpha", "prior") if learner_for(name).uses_dictionary else ()
-        return digest(self.inputs("train", "rename", *options), final and self.corpus.test_digest)
+        own = learner_for(name).inputs(self.settings, self.workbench)
+        return digest(self.inputs("train", "rename"), own, final and self.corpus.test_digest)
 
     def is_model_current(self, name: str, final: bool = False) -> bool:
         return self.work.outputs.is_current(model_file(name, final), self._model_inputs(name, final))
 
     def model(self, name: str) -> Model:
         """A model that `update_models` has brought up to date."""
-        return self._models.get(model_file(name)) or load_model(self.work.path / model_file(name))
+        return self._models.get(model_file(name)) or load_model(self.work.path / model_file(name)).attached(
+            self.workbench
+        )

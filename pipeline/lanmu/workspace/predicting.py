@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 
@@ -15,15 +15,17 @@ from lanmu.base.messages import Note, Progress
 from lanmu.base.settings import PREDICT_OPTIONS, Changes, Settings
 from lanmu.base.workers import Workers
 from lanmu.corpus.document import Content, Document, in_batches
+from lanmu.corpus.file_types import is_table
 from lanmu.corpus.readers import read_new_text, readers
-from lanmu.corpus.request import Request
+from lanmu.corpus.request import ReadingLog, Request
 from lanmu.corpus.tables.table import LaidOutTable
+from lanmu.corpus.tree import disk_file
 from lanmu.corpus.unpacking import TAR_SUFFIXES, Spool
 from lanmu.sheets.answers import AnswerColumns, Answered, answered_tables, as_new_sheet, listing_sheet
 from lanmu.sheets.writing import check_sheet_name, write_sheets
 from lanmu.tagger.batch import Flaw
 from lanmu.tagger.documents import check_mostly_words
-from lanmu.train.model import Model
+from lanmu.train.model import Model, workers_for
 from lanmu.train.predict import CHECK_BELOW, Cutoff, Prediction, choose_cutoff, predict_batch
 from lanmu.workspace.choosing import ChosenModel
 from lanmu.workspace.results import OnEvent, PredictionCounts, PredictResult
@@ -58,6 +60,19 @@ class Predictor:
         for batch in self.workers.map(predict_batch, batches, *shared):
             self._count(batch)
             yield batch
+
+    def expect(self, paths: Iterable[Path]) -> None:
+        """Counting the documents first is quick beside encoding them, and gives the time that is left."""
+        if self.model.has_encoder:
+            request = replace(self.request, log=ReadingLog())
+            self.model.expect(
+                sum(
+                    1
+                    for path in paths
+                    if path.is_file() or path.is_dir()
+                    for _ in read_new_text(path, request)
+                )
+            )
 
     def _count(self, batch: list[Prediction]) -> None:
         for prediction in (prediction for prediction in batch if prediction.flaw):
@@ -112,7 +127,9 @@ class Predictor:
                 yield waiting[-1][1]
 
         for number, batch in enumerate(self.predict(in_batches(contents(), Content.size), ranks=2)):
-            if number:  # One batch is over in a moment.
+            if (
+                number and not self.model.has_encoder
+            ):  # One batch is over in a moment. An encoder reports itself.
                 on_event(Progress("classifying", self.counts.documents, None))
             yield from (Answered(*waiting.popleft(), prediction) for prediction in batch)
 
@@ -135,7 +152,9 @@ def start_predictor(chosen: ChosenModel, options: PredictOptions, workers: Worke
             trained_columns=model.about.text_columns,
             by_line=options.by_line,
         )
-        yield Predictor(model, request, workers, cutoff, min(options.top, len(model.categories)))
+        yield Predictor(
+            model, request, workers_for([model], workers), cutoff, min(options.top, len(model.categories))
+        )
 
 
 def predict_source(
@@ -150,9 +169,10 @@ def predict_source(
         raise LanmuError(f"{source}: no such file or folder. Check the path.")
     check_is_new(output)
     with start_predictor(chosen, options, workers) as predictor:
-        table, documents = find_table([source], read_new_text(source, predictor.request))
-        predictions = []
+        predictor.expect([source])
+        documents, predictions = read_new_text(source, predictor.request), []
         if output:
+            table, documents = find_table([source], documents)
             predictor.write_table(documents, table, output, on_event)
         else:
             predictions = [answer.prediction for answer in predictor.answers(documents, on_event)]
@@ -167,6 +187,8 @@ def find_table(
     """The first table, if the input is one file of tables, and the documents again."""
     first = next(documents, None)
     if first is None:
+        if len(paths) == 1 and is_table(disk_file(paths[0])):
+            raise LanmuError(f"{paths[0]}: the table has no rows to classify, so nothing was written.")
         return None, documents
     is_one_file = (
         len(paths) == 1 and paths[0].is_file() and not paths[0].name.lower().endswith((".zip", *TAR_SUFFIXES))

@@ -4,6 +4,8 @@ import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+import numpy as np
+
 from lanmu.base.digests import digest
 from lanmu.base.files import read_json, write_json
 from lanmu.base.paths import command_line, short_path
@@ -18,6 +20,7 @@ from lanmu.report.layout import safe
 from lanmu.report.page import PageInputs, render_page
 from lanmu.report.spreadsheet import comparison_csv, predictions_csv
 from lanmu.report.terminal import report_text
+from lanmu.train.models import suggested_model
 from lanmu.workspace.pipeline import Pipeline
 from lanmu.workspace.results import EvaluationResult
 
@@ -81,6 +84,11 @@ def _report(pipeline: Pipeline, evaluation: Evaluation, changes: Changes | None)
         boilerplate=_boilerplate(pipeline),
         untrained_categories=[name for name, size in summary.categories.items() if not size.train],
         untested_categories=[name for name, size in summary.categories.items() if not size.test],
+        suggested_model=suggested_model(
+            evaluation.scores,
+            float(np.median([size.train for size in summary.categories.values()])),
+            float(np.median(pipeline.corpus.train.lengths)),
+        ),
         changes=changes,
         command=command_line(["lanmu", "run", *pipeline.settings.arguments()]),
         stop_lists=[short_path(path) for path in pipeline.stop_lists],
@@ -123,7 +131,7 @@ def _stored_comparison(pipeline: Pipeline) -> _StoredComparison | None:
 
 
 def _comparison_inputs(pipeline: Pipeline) -> str:
-    return pipeline.inputs("train", "pos", "min_count", "alpha", "prior")
+    return pipeline.inputs("train", "pos", "min_count", "alpha", "prior", "encoder")
 
 
 def _corpus_name(pipeline: Pipeline, corpus: str | None) -> str:

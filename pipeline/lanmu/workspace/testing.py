@@ -15,7 +15,7 @@ from lanmu.corpus.unpacking import Spool
 from lanmu.evaluate.other_news import OtherNewsReport, score_other_news
 from lanmu.segment.reprints import Texts
 from lanmu.train.model import Model
-from lanmu.train.storage import load_model
+from lanmu.workspace.choosing import load_saved
 from lanmu.workspace.pipeline import Pipeline, model_file
 from lanmu.workspace.results import OnEvent
 
@@ -40,7 +40,7 @@ def saved_models(pipeline: Pipeline, name: str | None) -> Candidates:
                 f"{short_path(work.path)}: {own} has not been trained in this work folder. "
                 f"Run `lanmu run --models {','.join(names)}` first, or choose another with --model."
             )
-    models = [load_model(work.path / model_file(own)) for own in names]
+    models = [load_saved(pipeline, work.path / model_file(own)) for own in names]
     if any(
         (model.categories, model.preparation) != (models[0].categories, models[0].preparation)
         for model in models

@@ -1,6 +1,6 @@
 """`Workspace`: the four stages in one work folder. The commands, the scripts and notebooks all drive it."""
 
-import logging
+import os
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
@@ -16,11 +16,13 @@ from lanmu.base.workers import Workers, start_workers
 from lanmu.dictionary import stopwords
 from lanmu.dictionary.selection import SELECTORS
 from lanmu.dictionary.stage import check_usable
+from lanmu.encoder.encoder import Workbench
 from lanmu.evaluate.compare import Plan, compare_settings
 from lanmu.evaluate.other_news import OtherNewsReport
 from lanmu.evaluate.suggest import suggest_stop_words
-from lanmu.report.wording import note_text
+from lanmu.report.wording import log_notes
 from lanmu.segment.export import check_target, export_corpus
+from lanmu.train.model import Model
 from lanmu.train.models import AUDIT_MODEL, MODELS, any_uses_dictionary, is_model_file, learner_for
 from lanmu.train.storage import load_model
 from lanmu.workspace import choosing, reports, testing
@@ -46,7 +48,6 @@ from lanmu.workspace.results import (
     CompareResult,
     DictionaryResult,
     EvaluationResult,
-    Event,
     OnEvent,
     PredictResult,
     SegmentResult,
@@ -55,11 +56,6 @@ from lanmu.workspace.results import (
 )
 
 MAX_SUGGESTIONS, DEFAULT_FOLDS = 600, 5
-
-
-def _log_notes(event: Event) -> None:
-    if isinstance(event, Note):
-        logging.getLogger("lanmu").warning(note_text(event))
 
 
 class Workspace:
@@ -79,7 +75,7 @@ class Workspace:
         home: FilePath | None = None,
         jobs: int | None = None,
         scheduler: str | None = None,
-        on_event: OnEvent = _log_notes,
+        on_event: OnEvent = log_notes,
     ) -> None:
         self.home = Path(home or ".").expanduser().resolve()
         self.path = Path(work or self.home / "work").expanduser().resolve()
@@ -286,8 +282,8 @@ class Workspace:
         `rename` gives the model's name for a category of the corpus, as in {"科技": "IT"}.
         """
         settings = testing.reading_settings(parse_options(options, corpus))
-        if model and is_model_file(model):
-            candidates = testing.Candidates([load_model(Path(model))])
+        if from_file := self._model_from_file(model, options.get("encoder")):
+            candidates = testing.Candidates([from_file])
             return testing.score_candidates(candidates, settings, self.workers, self._on_event)
         with self._open().for_prediction() as pipeline:
             candidates = testing.saved_models(pipeline, str(model).lower() if model else None)
@@ -311,6 +307,10 @@ class Workspace:
         """
         from lanmu.workspace.predicting import PredictOptions, predict_source
 
+        if not isinstance(source, str | os.PathLike):
+            raise LanmuError(
+                "predict() takes the path of a file or folder. For texts in memory, use lanmu.Classifier."
+            )
         wishes = PredictOptions(
             parse_options(options),
             parse_value("top", top, COUNT) or 1,
@@ -318,16 +318,35 @@ class Workspace:
             parse_value("precision", precision, PRECISION),
             lines,
         )
-        target, chosen = Path(output).expanduser() if output else None, self.model_for_new_text(model)
+        target, chosen = (
+            Path(output).expanduser() if output else None,
+            self.model_for_new_text(model, options.get("encoder")),
+        )
         return predict_source(Path(source).expanduser(), target, chosen, wishes, self.workers, self._on_event)
 
-    def model_for_new_text(self, choice: FilePath | None = None) -> choosing.ChosenModel:
+    def model_for_new_text(
+        self, choice: FilePath | None = None, encoder: FilePath | None = None
+    ) -> choosing.ChosenModel:
         """The model in this file, or else the work folder's of this name. A final model comes first."""
-        if choice and is_model_file(choice):
-            return choosing.ChosenModel(load_model(Path(choice)), Path(choice), scratch=None)
+        if from_file := self._model_from_file(choice, encoder):
+            return choosing.ChosenModel(from_file, Path(choice or ""), scratch=None)
         with self._open().for_prediction() as pipeline:
             name = parse_value("model", choice, one_of(MODELS)) or choosing.best_kind(pipeline)
             return choosing.model_for_new_text(pipeline, name)
+
+    def _model_from_file(self, choice: FilePath | None, encoder: FilePath | None) -> Model | None:
+        """None if `choice` is no file. `encoder` says where the file's encoder is, or allows its download."""
+        named = parse_value("encoder", encoder, OPTIONS["encoder"].type)
+        if choice and is_model_file(choice):
+            return load_model(Path(choice)).attached(
+                Workbench(self._on_event, self.workers.jobs, None, named)
+            )
+        if named:
+            raise LanmuError(
+                "Here --encoder goes only with --model FILE. To change the work folder's, give it "
+                "to `lanmu run`."
+            )
+        return None
 
     def model_path(self, name: str | None = None, *, final: bool = False) -> Path:
         """A model's file, for `Classifier.load`. The default is the most accurate kind among `models`.
@@ -352,6 +371,8 @@ def _dictionary(pipeline: Pipeline, why: list[str]) -> DictionaryResult:
 
 
 def _train(pipeline: Pipeline, final: bool = False) -> TrainResult:
+    for name in pipeline.settings.models:  # A missing encoder should not wait for the tagging.
+        learner_for(name).inputs(pipeline.settings, pipeline.workbench)
     _dictionary(pipeline, why=[])
     if final and (outside := pipeline.corpus.summary.outside):
         pipeline.on_event(Note("outside_final", count=outside))

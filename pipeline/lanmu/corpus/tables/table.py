@@ -4,7 +4,7 @@ import heapq
 import random
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import dropwhile, islice
+from itertools import dropwhile, islice, takewhile
 
 from lanmu.base.errors import LanmuError
 from lanmu.base.messages import Note
@@ -59,6 +59,11 @@ class LaidOutTable:
         for number, row in enumerate(rows, 1):
             yield HEADER if row == written_header else number, row
 
+    def place(self, number: int) -> str:
+        """The file and the row as a spreadsheet counts it, for a message."""
+        above = sum(1 for _ in takewhile(lambda entry: entry[0] <= HEADER, self.numbered_rows()))
+        return f"{self.table.file.path}, row {number + above - bool(self.table.header)}"
+
     def fitted(self, row: list[str], number: int) -> list[str]:
         """Pad a short row. In a long one, the extra fields can only be pieces of the text."""
         width, text = len(self.layout.columns), self.layout.texts[-1].index
@@ -69,7 +74,7 @@ class LaidOutTable:
             return row + [""] * -extra
         if width > 2 and text != width - 1:
             raise LanmuError(
-                f"{self.table.file.path}, row {number}: {len(row)} fields where the table has {width}. "
+                f"{self.place(number)}: {len(row)} fields where the table has {width}. "
                 "Put quotes around the field that holds the separator."
             )
         return [
@@ -174,11 +179,11 @@ def _documents(table: Table, layout: Layout, request: Request) -> Iterator[Docum
         category = (request.category or "") if label is None else row[label].strip()
         if UNCALCULATED in text or category == UNCALCULATED:
             raise LanmuError(
-                f"{table.file.path}, row {number}: the file holds a formula here, but not its value. "
+                f"{laid_out.place(number)}: the file holds a formula here, but not its value. "
                 "Open it in Excel and save it again."
             )
         if names and category:
-            category = _class_name(names, category, table, number)
+            category = _class_name(names, category, laid_out, number)
         own_id = row[layout.id.index].strip().removeprefix(UNCALCULATED) if layout.id else ""
         yield Document(own_id or f"{prefix}{number}", category, number, text, table=laid_out)
     request.note("repeated_headers", repeated_headers)
@@ -217,11 +222,11 @@ def _class_names(table: Table, layout: Layout, request: Request) -> dict[str, st
     return class_names(table.file, ids, bool(layout.header), request)
 
 
-def _class_name(names: dict[str, str], label: str, table: Table, number: int) -> str:
+def _class_name(names: dict[str, str], label: str, table: LaidOutTable, number: int) -> str:
     name = names.get(label) or names.get(label.lstrip("0") or "0")
     if name is None:
         raise LanmuError(
-            f"{table.file.path}, row {number}: class.txt has no name for the id {label[:20]}. Correct one of "
+            f"{table.place(number)}: class.txt has no name for the id {label[:20]}. Correct one of "
             "the two, or give --class-ids 0, 1 or ignore. A document may have only one category."
         )
     return name

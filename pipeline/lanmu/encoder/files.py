@@ -1,0 +1,130 @@
+"""Finding an encoder's files, and downloading them the first time."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+from lanmu.base.digests import digest, stamp
+from lanmu.base.errors import LanmuError
+from lanmu.base.files import read_json, write_json
+from lanmu.base.messages import Note
+from lanmu.base.settings import HUB_NAME
+from lanmu.tagger import prepared
+
+# Weights in other formats are pickles, and a repository's .py files are code. Neither is ever fetched.
+_WEIGHTS = ("model.safetensors", "model-*-of-*.safetensors")
+_OTHER_FILES = (
+    *(
+        "config.json",
+        "model.safetensors.index.json",
+        "tokenizer.json",
+        "tokenizer_config.json",
+        "vocab.txt",
+        "vocab.json",
+    ),
+    *(
+        "merges.txt",
+        "special_tokens_map.json",
+        "added_tokens.json",
+        "sentencepiece.bpe.model",
+        "spiece.model",
+    ),
+)
+
+
+@dataclass(frozen=True)
+class EncoderFiles:
+    name: str  # on Hugging Face, or the folder's full path
+    folder: Path
+    weights_hash: str  # SHA-256
+    identity: str  # a digest of the weights, the configuration and the vocabulary
+
+
+def find_encoder(name: str, on_note: Callable[[Note], None], *, may_download: bool) -> EncoderFiles:
+    if not all(map(find_spec, ("torch", "transformers", "huggingface_hub"))):
+        raise LanmuError(
+            "The model bert needs the extra `bert`. "
+            'Install it in lanmu\'s checkout with: pip install ".[bert]"'
+        )
+    folder = (
+        (_downloaded(name) or _download(name, on_note, may_download))
+        if re.fullmatch(HUB_NAME, name, re.ASCII)
+        else Path(name)
+    )
+    if not folder.is_dir():
+        raise LanmuError(f"{name}: the encoder's folder is not there. Name the folder with --encoder.")
+    if not _is_complete(folder):
+        raise _incomplete(name)
+    others = [(path.name, digest(path.read_bytes())) for path in _files(folder, _OTHER_FILES)]
+    weights_hash = _hash(_files(folder, _WEIGHTS))
+    return EncoderFiles(name, folder, weights_hash, digest(weights_hash, others))
+
+
+def _files(folder: Path, patterns: tuple[str, ...]) -> list[Path]:
+    return sorted(path for pattern in patterns for path in folder.glob(pattern) if path.is_file())
+
+
+def _is_complete(folder: Path) -> bool:
+    has_vocabulary = _files(folder, ("tokenizer.json", "vocab.*", "*.model"))
+    return bool(_files(folder, _WEIGHTS) and has_vocabulary and (folder / "config.json").is_file())
+
+
+def _incomplete(name: str) -> LanmuError:
+    return LanmuError(
+        f"{name}: an encoder needs config.json, a vocabulary and model.safetensors, and this one "
+        "lacks one of them. "
+        "lanmu loads no other format of weights, because those can run code. Choose another with --encoder."
+    )
+
+
+def _downloaded(name: str) -> Path | None:
+    """Its folder in Hugging Face's cache. This uses no network."""
+    from huggingface_hub import try_to_load_from_cache
+
+    config = try_to_load_from_cache(name, "config.json")
+    return Path(config).parent if isinstance(config, str) and _is_complete(Path(config).parent) else None
+
+
+def _download(name: str, on_note: Callable[[Note], None], may_download: bool) -> Path:
+    from huggingface_hub import constants, snapshot_download
+
+    if not may_download:
+        raise LanmuError(
+            f"This model needs the encoder {name}, which is not on this machine. lanmu downloads "
+            "nothing on a "
+            f"model file's word alone. To fetch it, give --encoder {name}. You may also give "
+            "--encoder a folder."
+        )
+    patterns = [*_WEIGHTS, *_OTHER_FILES]
+    try:
+        plan = snapshot_download(name, allow_patterns=patterns, dry_run=True)
+        if any(file.filename.endswith(".safetensors") for file in plan):
+            size = sum(file.file_size or 0 for file in plan if file.will_download)
+            on_note(Note("downloading", name, [constants.ENDPOINT], round(size / 1e6)))
+            return Path(snapshot_download(name, allow_patterns=patterns))
+    except Exception as error:  # The library and its HTTP client raise many kinds.
+        cause = str(error).strip().partition("\n")[0][:200]
+        raise LanmuError(
+            f"The encoder {name} could not be downloaded from {constants.ENDPOINT} ({cause}). Check "
+            "its name and "
+            "your connection. To use a mirror, set the environment variable HF_ENDPOINT. You may "
+            "also download "
+            "it yourself, and give --encoder its folder."
+        ) from None
+    raise _incomplete(name)
+
+
+def _hash(paths: list[Path]) -> str:
+    """Hashing takes up to a second, so the result is kept until the files change."""
+    record = prepared.folder() / f"encoder-{stamp(map(str, paths))}.json"
+    if not (result := read_json(record, str)):
+        state = hashlib.sha256()
+        for path in paths:
+            with path.open("rb") as file:
+                while block := file.read(1 << 20):
+                    state.update(block)
+        write_json(record, result := state.hexdigest())
+    return result
