@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from browsers import browser, downloads, open_page, save, setting  # noqa: F401  They are fixtures.
 from support import Lanmu
 from tiny_encoder import build_encoder
 
@@ -11,6 +12,7 @@ settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+os.environ["LANMU_LANG"] = "en"  # whatever the language of this machine
 
 
 def pytest_collection_modifyitems(items):

@@ -44,6 +44,7 @@ class Lanmu:
         source = io.TextIOWrapper(io.BytesIO(stdin.encode() if isinstance(stdin, str) else stdin), "utf-8")
         with (
             mock.patch.multiple(sys, argv=["lanmu", *map(str, arguments)], stdin=source),
+            mock.patch.dict(os.environ),
             mock.patch.object(gc, "freeze"),
             redirect_stdout(streams[0]),
             redirect_stderr(streams[1]),

@@ -100,7 +100,7 @@ def test_documented_examples_run(tmp_path, monkeypatch):
         for file in folder.glob("*.txt"):
             write(tmp_path / "corpus" / "sample" / folder.name / file.name, file.read_bytes())
     results = [doctest.testmod(classifier), doctest.testmod(tagger)]
-    for page in ("README.md", "docs/python.md"):
+    for page in ("README.md", "README.zh.md", "docs/python.md"):
         results.append(doctest.testfile(str(ROOT / page), module_relative=False, encoding="utf-8"))
     assert all(result.attempted and not result.failed for result in results)
     assert all(f"lanmu.{name}" in (ROOT / "docs/python.md").read_text("utf-8") for name in package.__all__)

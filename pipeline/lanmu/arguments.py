@@ -11,6 +11,7 @@ from sklearn.utils.validation import column_or_1d
 
 from lanmu.base.decoding import check_length
 from lanmu.base.errors import LanmuError
+from lanmu.base.language import tr
 from lanmu.base.settings import SHIPPED_STOP_LIST
 from lanmu.corpus.categories import MAX_CATEGORIES, category_key
 from lanmu.dictionary.stopwords import read_stop_lists
@@ -21,15 +22,17 @@ def check_texts(X: Any) -> list[str]:
         raise LanmuError("Give a list of texts, not one text: [text].")
     if getattr(X, "ndim", 1) == 2:  # Iterating over a DataFrame would give its column names.
         if X.shape[1] != 1:
-            raise LanmuError(f"Give one column of texts, not {X.shape[1]} columns.")
+            raise LanmuError("Give one column of texts, not {count} columns.", count=X.shape[1])
         X = np.asarray(X)[:, 0]
     texts = list(X)
     for index, text in enumerate(texts):
         if not isinstance(text, str):
             raise LanmuError(
-                f"Text {index} is {type(text).__name__}, not str. Decode bytes, and fill gaps with ''."
+                "Text {index} is {kind}, not str. Decode bytes, and fill gaps with ''.",
+                index=index,
+                kind=type(text).__name__,
             )
-        check_length(f"Text {index}", text)
+        check_length(tr("Text {index}", index=index), text)
     return texts
 
 
@@ -38,7 +41,11 @@ def check_categories(y: Any, text_count: int) -> np.ndarray:
         y = np.array(y, object)  # Otherwise numpy would make "nan" a category.
     y = column_or_1d(y, warn=True)
     if len(y) != text_count:
-        raise LanmuError(f"{text_count:,} texts but {len(y):,} categories. Give one category for each text.")
+        raise LanmuError(
+            "{text_count:,} texts but {count:,} categories. Give one category for each text.",
+            text_count=text_count,
+            count=len(y),
+        )
     if y.dtype.kind == "f":
         check_classification_targets(y)
     return y
@@ -60,7 +67,11 @@ def number_categories(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     kept, new_labels = np.unique([first_spellings[key] for key in keys], return_inverse=True)
     classes, labels = classes[kept.astype(int)], new_labels[labels]
     if not 2 <= len(classes) <= MAX_CATEGORIES:
-        raise LanmuError(f"{len(classes):,} different categories. Give from 2 to {MAX_CATEGORIES:,}.")
+        raise LanmuError(
+            "{count:,} different categories. Give from 2 to {limit:,}.",
+            count=len(classes),
+            limit=MAX_CATEGORIES,
+        )
     return classes, labels
 
 
@@ -84,5 +95,7 @@ def stop_lines(stopwords: object) -> list[str]:
         raise LanmuError("stopwords: give the path of a file, or a list of words.")
     for word in given:
         if not isinstance(word, str) or word.lower().endswith(".txt"):
-            raise LanmuError(f"stopwords: {word!r} is not a word. Give one path, or a list of words.")
+            raise LanmuError(
+                "stopwords: {word!r} is not a word. Give one path, or a list of words.", word=word
+            )
     return list(given)

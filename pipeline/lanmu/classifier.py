@@ -14,6 +14,7 @@ from sklearn.exceptions import NotFittedError
 from lanmu.arguments import check_categories, check_texts, check_weights, number_categories, stop_lines
 from lanmu.base.errors import LanmuError
 from lanmu.base.files import write_bytes
+from lanmu.base.language import tr
 from lanmu.base.messages import list_names
 from lanmu.base.settings import Settings
 from lanmu.base.workers import Workers
@@ -221,7 +222,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
                 load_model(path)
             except LanmuError:
                 raise LanmuError(
-                    f"{path}: not a lanmu model, so it is not overwritten. Give another path."
+                    "{path}: not a lanmu model, so it is not overwritten. Give another path.", path=path
                 ) from None
         write_bytes(path, to_bytes(model), durable=True)
 
@@ -256,7 +257,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def _fitted(self) -> Model:
         if not hasattr(self, "model_"):
-            raise NotFittedError("This Classifier is not trained yet. Call fit, or Classifier.load.")
+            raise NotFittedError(tr("This Classifier is not trained yet. Call fit, or Classifier.load."))
         return self.model_
 
     def _scores(self, X: Iterable[str]) -> Scores:
@@ -291,7 +292,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
 def _warn_of_gibberish(flaws: np.ndarray) -> None:
     if len(indices := np.flatnonzero(flaws == Flaw.GIBBERISH)):
         warnings.warn(
-            f"These texts are hardly made of words, and are not read: {list_names(indices)}. "
-            "They were probably decoded with the wrong encoding.",
+            tr(
+                "These texts are hardly made of words, and are not read: {indices}. They were probably "
+                "decoded with the wrong encoding.",
+                indices=list_names(indices),
+            ),
             stacklevel=3,
         )

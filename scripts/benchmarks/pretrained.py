@@ -48,8 +48,8 @@ def _accuracies(*arguments: object) -> list[float]:
 def bert(bench: Benchmark) -> Rows:
     yield ["Training documents", "Test documents", "svm", "bert"]
 
-    def run(corpus: Path) -> list[float]:
-        return _accuracies("run", corpus, "--models", "svm,bert")
+    def run(corpus: Path, *options: str) -> list[float]:
+        return _accuracies("run", corpus, "--models", "svm,bert", *options)
 
     def row(training: str, test: str, *runs: list[float]) -> list[str]:
         return [training, test, *(f"{mean(own):.1%}" for own in zip(*runs, strict=True))]
@@ -70,7 +70,9 @@ def bert(bench: Benchmark) -> Rows:
         "sina": bench.data / "sina",
         "books": bench.data / "books",
     }.items():
-        yield row(f"{name}, four fifths", "The rest", run(corpus))
+        yield row(
+            f"{name}, four fifths", "The rest", run(corpus, *["--encoding", "cp1252"] * (name == "books"))
+        )
 
 
 def bert_speed(bench: Benchmark) -> Rows:

@@ -10,6 +10,7 @@ import numpy as np
 
 from lanmu.base.errors import LanmuError
 from lanmu.base.files import from_json, patiently, replacing, to_json
+from lanmu.base.language import later
 
 T = TypeVar("T")
 HEADER = "header.json"
@@ -18,11 +19,11 @@ MAX_EXPANSION = 50  # lanmu compresses nothing, but a user may have packed a mod
 
 class DamagedArchive(LanmuError):
     def __init__(self, path: Path) -> None:
-        super().__init__(path)
+        super().__init__(later("{path}: the file is damaged."), path=path)
         self.path = path
 
-    def __str__(self) -> str:
-        return f"{self.path}: the file is damaged."
+    def __reduce__(self) -> tuple[Any, ...]:
+        return DamagedArchive, (self.path,)
 
 
 class OversizedArchive(LanmuError):
@@ -51,9 +52,10 @@ class Archive:
                 with zipfile.ZipFile(file) as archive, archive.open(name) as member:
                     if archive.getinfo(name).file_size > self.path.stat().st_size * MAX_EXPANSION:
                         raise OversizedArchive(
-                            f"{self.path}: it unpacks to over {MAX_EXPANSION} times its size, which "
-                            "is the limit. "
-                            "Use the file as lanmu wrote it."
+                            "{path}: it unpacks to over {limit} times its size, which is the limit. Use "
+                            "the file as lanmu wrote it.",
+                            path=self.path,
+                            limit=MAX_EXPANSION,
                         )
                     yield member
             except (MemoryError, OversizedArchive):

@@ -10,6 +10,7 @@ from pkgutil import resolve_name
 from typing import Any, TypeVar
 
 from lanmu.base.errors import LanmuError
+from lanmu.base.language import tr
 from lanmu.base.source import source_digest
 from lanmu.base.workers import Workers, in_order
 
@@ -67,13 +68,16 @@ class Cluster(Workers):
         except Exception as error:  # Another version of Dask can fail anywhere in the greeting.
             raise self._failure(error) from None
 
-    def _error(self, message: str) -> LanmuError:
-        return LanmuError(f"--scheduler {self.address}: {message}")
+    def _error(self, message: str, /, **values: object) -> LanmuError:
+        return LanmuError(
+            "--scheduler {address}: {problem}", address=self.address, problem=tr(message, **values)
+        )
 
     def _failure(self, error: BaseException) -> LanmuError:
         return self._error(
-            f"the cluster failed ({type(error).__name__}). See its logs, check that every machine has the "
-            "same versions of lanmu and Dask, and run again. Finished shards are kept."
+            "the cluster failed ({kind}). See its logs, check that every machine has the same "
+            "versions of lanmu and Dask, and run again. Finished shards are kept.",
+            kind=type(error).__name__,
         )
 
     def _check_machines(self, patience: float) -> None:
@@ -83,8 +87,9 @@ class Cluster(Workers):
             while not (workers := set(self._ask(self.client.nthreads))):
                 if time.monotonic() > deadline:
                     raise self._error(
-                        f"it has no workers. Run `dask worker {self.address}`, and run lanmu again. "
-                        "Finished shards are kept."
+                        "it has no workers. Run `dask worker {address}`, and run lanmu again. Finished "
+                        "shards are kept.",
+                        address=self.address,
                     )
                 time.sleep(0.1)
             if not workers <= self.checked_workers:
@@ -105,19 +110,31 @@ class Cluster(Workers):
         for package in PACKAGES:
             name = f"{package}:__version__"
             try:
-                versions = {"the scheduler": self.client.run_on_scheduler(resolve_name, name)}
+                versions = {tr("the scheduler"): self.client.run_on_scheduler(resolve_name, name)}
             except (ImportError, AttributeError) as error:
-                versions = {"the scheduler": error}
+                versions = {tr("the scheduler"): error}
             on_workers = self.client.run(resolve_name, name, on_error="return")
-            versions |= {f"the worker {address}": version for address, version in on_workers.items()}
+            versions |= {
+                tr("the worker {address}", address=address): version
+                for address, version in on_workers.items()
+            }
             ours = resolve_name(name)
             for machine, theirs in versions.items():
                 if isinstance(theirs, ImportError | AttributeError):
-                    raise self._error(f"{machine} does not have {package}. Install {package} {ours} there.")
+                    raise self._error(
+                        "{machine} does not have {package}. Install {package} {ours} there.",
+                        machine=machine,
+                        package=package,
+                        ours=ours,
+                    )
                 if isinstance(theirs, str) and theirs != ours:
                     raise self._error(
-                        f"{machine} has {package} {theirs}, and this machine has {ours}. "
-                        "Install the same version on both, and restart the cluster."
+                        "{machine} has {package} {theirs}, and this machine has {ours}. Install the same "
+                        "version on both, and restart the cluster.",
+                        machine=machine,
+                        package=package,
+                        theirs=theirs,
+                        ours=ours,
                     )
 
     def _check_code(self) -> None:
@@ -125,8 +142,9 @@ class Cluster(Workers):
         for address, theirs in self.client.run(source_digest, *_WORKERS_CODE, on_error="ignore").items():
             if theirs != ours:
                 raise self._error(
-                    f"lanmu's code on the worker {address} differs from the code here. "
-                    "Install the same code on both, and restart the worker."
+                    "lanmu's code on the worker {address} differs from the code here. Install the same "
+                    "code on both, and restart the worker.",
+                    address=address,
                 )
 
     def map(self, function: Callable[..., T], items: Iterable[Any], *shared: Any) -> Iterator[T]:
@@ -157,7 +175,8 @@ class Cluster(Workers):
                 raise
             except FileNotFoundError as error:
                 raise LanmuError(
-                    f"{error.filename}: a worker cannot see it. Put --work on a file system that all share."
+                    "{filename}: a worker cannot see it. Put --work on a file system that all share.",
+                    filename=error.filename,
                 ) from None
             except (Exception, CancelledError) as error:
                 self._check_machines(0)  # A worker that joined late may lack lanmu.

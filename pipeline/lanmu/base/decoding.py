@@ -53,5 +53,7 @@ def check_length(name: str, text: str) -> None:
 
 def too_long(name: str) -> LanmuError:
     return LanmuError(
-        f"{name}: over the limit of {MAX_CHARACTERS:,} characters for one document. Split it or remove it."
+        "{name}: over the limit of {limit:,} characters for one document. Split it or remove it.",
+        name=name,
+        limit=MAX_CHARACTERS,
     )

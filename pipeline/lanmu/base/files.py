@@ -95,7 +95,9 @@ def write_bytes(path: Path, content: bytes, *, durable: bool = False) -> None:
 
 def check_is_new(path: Path | None) -> None:
     if path and (path.exists() or path.is_symlink()):
-        raise LanmuError(f"{path}: the file exists, and lanmu will not overwrite it. Give a new name.")
+        raise LanmuError(
+            "{path}: the file exists, and lanmu will not overwrite it. Give a new name.", path=path
+        )
 
 
 @contextmanager
@@ -111,8 +113,10 @@ def creating(path: Path) -> Iterator[BinaryIO]:
         _rename(partial, target)
     if target != path:
         raise LanmuError(
-            f"{path}: another file appeared here meanwhile, and lanmu will not overwrite it. "
-            f"The results are in {target}."
+            "{path}: another file appeared here meanwhile, and lanmu will not overwrite it. The results "
+            "are in {target}.",
+            path=path,
+            target=target,
         )
 
 

@@ -19,13 +19,11 @@ class ListFile:
 
 def read_list(path: Path) -> ListFile:
     if path.is_dir():
-        raise LanmuError(f"{path}: this is a folder. Name a text file that you can read.")
+        raise LanmuError("{path}: this is a folder. Name a text file that you can read.", path=path)
     try:
         raw = patiently(path.read_bytes)
     except FileNotFoundError:
-        raise LanmuError(f"{path}: no such file. Check the path.") from None
-    except OSError as error:
-        raise LanmuError(f"{path}: {error.strerror}. Name a text file that you can read.") from None
+        raise LanmuError("{path}: no such file. Check the path.", path=path) from None
     return decode_list(raw, str(path))
 
 
@@ -37,15 +35,18 @@ def decode_list(raw: bytes, path: str) -> ListFile:
     )
     if is_partly_utf8 or (match is not None and "\0" in str(match)):
         raise LanmuError(
-            f"{path}: its lines are in two encodings. Retype those that look wrong, and save it as UTF-8."
+            "{path}: its lines are in two encodings. Retype those that look wrong, and save it as UTF-8.",
+            path=path,
         )
     if match is None:
-        raise LanmuError(f"{path}: this is not valid UTF-8, GBK or UTF-16 text. Save it as UTF-8.")
+        raise LanmuError("{path}: this is not valid UTF-8, GBK or UTF-16 text. Save it as UTF-8.", path=path)
     if match.encoding == "utf_8" and not match.bom and (chinese := gbk_reading(str(match))):
         example = next(line.strip() for line in chinese.splitlines() if not line.isascii())
         raise LanmuError(
-            f"{path}: this file is valid both as UTF-8 and as GBK, in which it has {example[:20]}. "
-            "Add a comment line in Chinese, such as # 词表, or save it as UTF-8 with a BOM."
+            "{path}: this file is valid both as UTF-8 and as GBK, in which it has {example}. Add a "
+            "comment line in Chinese, such as # 词表, or save it as UTF-8 with a BOM.",
+            path=path,
+            example=example[:20],
         )
     return ListFile(str(match), BYTE_ORDERS.get(raw[:2], match.encoding))
 

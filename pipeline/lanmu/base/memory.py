@@ -34,7 +34,11 @@ def _parse_gigabytes(text: str) -> float:
             return gigabytes * 1e9
     except ValueError:
         pass
-    raise LanmuError(f"{OVERRIDE}={text}: this is not a size. Give a number of gigabytes, such as 8.")
+    raise LanmuError(
+        "{override}={text}: this is not a size. Give a number of gigabytes, such as 8.",
+        override=OVERRIDE,
+        text=text,
+    )
 
 
 def _container_room(free_swap: float) -> Iterator[float]:

@@ -1,7 +1,9 @@
-"""What the stages have to say while they work, as facts, and two helpers for wording it."""
+"""What the stages have to say while they work, as facts, and a helper for wording it."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+
+from lanmu.base.language import tr
 
 MAX_NAMED = 100
 
@@ -41,9 +43,4 @@ def list_names(items: Iterable[object], limit: int = 5, total: int | None = None
     names = [str(item) for item in items]
     shown = ", ".join(names[:limit])
     hidden = (total or len(names)) - len(names[:limit])
-    return f"{shown} and {hidden:,} more" if hidden else shown
-
-
-def counted(count: int, singular: str, plural: str) -> str:
-    """counted(1200, "category", "categories") == "1,200 categories"."""
-    return f"{count:,} {singular if count == 1 else plural}"
+    return tr("{names} and {count:,} more", names=shown, count=hidden) if hidden else shown

@@ -46,12 +46,16 @@ class Outputs:
         path = self.folder / name
         if versions:
             raise FileInTheWay(
-                f"{path}: it has changed since lanmu wrote it, so lanmu will not overwrite it. "
-                f"Move or delete it, or give another {self.option}."
+                "{path}: it has changed since lanmu wrote it, so lanmu will not overwrite it. Move or "
+                "delete it, or give another {option}.",
+                path=path,
+                option=self.option,
             )
         raise FileInTheWay(
-            f"{path}: lanmu did not write it, so lanmu will not overwrite it. "
-            f"Move or delete it, or give another {self.option}."
+            "{path}: lanmu did not write it, so lanmu will not overwrite it. Move or delete it, or give "
+            "another {option}.",
+            path=path,
+            option=self.option,
         )
 
     def _record(self, name: str, old: str | None, new: str, inputs: str) -> None:

@@ -8,6 +8,7 @@ from typing import Any, BinaryIO
 from lanmu.base.decoding import BOM, BYTE_ORDERS, ENCODINGS, MAX_BYTES, MAX_CHARACTERS, best_match, too_long
 from lanmu.base.errors import LanmuError
 from lanmu.base.files import naming
+from lanmu.base.language import tr
 
 HEAD_BYTES = 1 << 20
 NEWLINE = b"\n"
@@ -36,7 +37,7 @@ def _read_head(binary: BinaryIO, name: str, encoding: str | None) -> _Head:
         elif len(raw) == HEAD_BYTES + MAX_BYTES:
             whole = raw[: max(map(raw.rfind, b'\n",'), default=0) + 1]
             if len(whole) < HEAD_BYTES:
-                raise too_long(f"{name}, line {whole.count(NEWLINE) + 1}")
+                raise too_long(tr("{path}, line {line}", path=name, line=whole.count(NEWLINE) + 1))
     if encoding:
         return _Head(raw, whole.decode(encoding, "replace"), encoding)
     match = best_match(whole)
@@ -66,7 +67,7 @@ def stream_lines(
             while line := text.readline(limit):
                 number += 1
                 if len(line) == limit and not line.endswith("\n"):
-                    raise too_long(f"{name}, line {number}")
+                    raise too_long(tr("{path}, line {line}", path=name, line=number))
                 # Files that were joined end to end have a byte order mark at each joint.
                 yield line[1:] if line[0] == BOM else line
         except UnicodeDecodeError as error:
@@ -86,10 +87,11 @@ def _first_bad_line(raw: bytes) -> int:
 
 def _unreadable(name: str, line: int) -> UnreadableText:
     return UnreadableText(
-        f"{name}, line {line}: this is not valid text in the encoding of the lines above it, or not "
-        "UTF-8, GBK "
-        "or UTF-16 at all. Name the file's encoding, as in --encoding gb18030, utf-8, big5 or cp1252. "
-        "Any bad bytes are then replaced, and the rest is read."
+        "{name}, line {line}: this is not valid text in the encoding of the lines above it, or not "
+        "UTF-8, GBK or UTF-16 at all. Name the file's encoding, as in --encoding gb18030, utf-8, big5 or "
+        "cp1252. Any bad bytes are then replaced, and the rest is read.",
+        name=name,
+        line=line,
     )
 
 
@@ -100,9 +102,11 @@ def _check_not_question_marks(text: str, name: str) -> None:
     marks, letters = text.count("?"), sum(map(str.isalpha, text))
     if marks > letters or ("????" in text and 4 * marks > letters):
         raise LanmuError(
-            f"{name}: its Chinese has been turned into question marks. Windows PowerShell does this to piped "
-            "text: name the file instead, or first run $OutputEncoding = [Text.Encoding]::UTF8. Save a table "
-            "as .xlsx or as CSV UTF-8. If the question marks are meant, give --encoding utf-8."
+            "{name}: its Chinese has been turned into question marks. Windows PowerShell does this to "
+            "piped text: name the file instead, or first run $OutputEncoding = [Text.Encoding]::UTF8. "
+            "Save a table as .xlsx or as CSV UTF-8. If the question marks are meant, give --encoding "
+            "utf-8.",
+            name=name,
         )
 
 

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from lanmu.base.decoding import BOM
 from lanmu.base.errors import LanmuError
-from lanmu.base.messages import counted
+from lanmu.base.language import tr, trn
 from lanmu.cli import console
 from lanmu.cli.output import print_csv, write_file
 from lanmu.corpus.categories import display_name
 from lanmu.report.layout import padded, percent, safe, width
 from lanmu.report.spreadsheet import csv_text, text_cell
-from lanmu.report.wording import category_name, reading_lines
+from lanmu.report.wording import category_name, reading_lines, reason_text
 from lanmu.train.predict import CHECK_BELOW, Cutoff, Prediction
 from lanmu.workspace.predicting import Predictor
 
@@ -37,11 +37,13 @@ def choose_form(as_csv: bool, as_json: bool, output: Path | None) -> str:
         raise LanmuError("--csv and --json are two formats. Give one.")
     if suffix in (".xls", ".tsv"):
         raise LanmuError(
-            f"--output {output}: lanmu does not write this format. End the name in .xlsx or .csv."
+            "--output {output}: lanmu does not write this format. End the name in .xlsx or .csv.",
+            output=output,
         )
     if suffix in (".xlsx", ".xlsm") and (as_csv or as_json):
         raise LanmuError(
-            f"--output {output}: this names a workbook. Leave out --csv and --json, or change the name."
+            "--output {output}: this names a workbook. Leave out --csv and --json, or change the name.",
+            output=output,
         )
     if as_json or (suffix in (".json", ".jsonl") and not as_csv):
         return "json"
@@ -64,29 +66,46 @@ def write(batches: Batches, format: Format) -> None:
 def announce(cutoff: Cutoff) -> None:
     if cutoff.precision and cutoff.expected_share:
         console.notice(
-            f"To be right {100 * cutoff.precision:g}% of the time, it withholds answers below a "
-            "confidence of "
-            f"{percent(cutoff.confidence)}. Of texts like the training documents, it expects to answer "
-            f"{percent(cutoff.expected_share, 0)}."
+            tr(
+                "To be right {precision:g}% of the time, it withholds answers below a confidence of "
+                "{confidence}. Of texts like the training documents, it expects to answer "
+                "{expected_share}.",
+                precision=100 * cutoff.precision,
+                confidence=percent(cutoff.confidence),
+                expected_share=percent(cutoff.expected_share, 0),
+            )
         )
 
 
 def sum_up(predictor: Predictor, output: Path | None, *, is_sheet: bool) -> None:
     counts, log = predictor.counts, predictor.request.log
     if output:
-        console.notice(f"Wrote {counted(counts.documents, 'row', 'rows')} to {output}.")
+        console.notice(
+            tr(
+                "Wrote {rows} to {output}.",
+                rows=trn("{count:,} row", "{count:,} rows", counts.documents),
+                output=output,
+            )
+        )
     if counts.documents and (is_sheet or predictor.cutoff.precision):
         console.notice(
-            f"Answered: {counts.answered:,} of {counts.documents:,} "
-            f"({percent(counts.answered / counts.documents)})."
+            tr(
+                "Answered: {answered:,} of {documents:,} ({share}).",
+                answered=counts.answered,
+                documents=counts.documents,
+                share=percent(counts.answered / counts.documents),
+            )
         )
     if counts.unsure and is_sheet:
         console.notice(
-            "Answers that are marked for checking, with a confidence below "
-            f"{percent(CHECK_BELOW, 0)}: {counts.unsure:,}."
+            tr(
+                "Answers that are marked for checking, with a confidence below {check_below}: {unsure:,}.",
+                check_below=percent(CHECK_BELOW, 0),
+                unsure=counts.unsure,
+            )
         )
     if not counts.documents:
-        console.notice("There were no documents to classify.")
+        console.notice(tr("There were no documents to classify."))
     for line in reading_lines([*predictor.notes(), *log.notes], log.tables):
         console.notice(line)
 
@@ -126,9 +145,10 @@ def _csv(batches: Batches, format: Format) -> Iterator[str]:
 def _table(batches: Batches, format: Format) -> Iterator[str]:
     """The columns' widths follow from the model, so that rows can be printed as they come."""
     names = {category: safe(category_name(category)) for category in format.categories} | {None: "-"}
-    columns = max(*map(width, names.values()), len("Category"))
+    columns = max(*map(width, names.values()), width(tr("Category")))
     cells = {category: padded(name, columns) for category, name in names.items()}
-    header = f"{padded('Category', columns)}  Confidence  " * format.top + "Document\n"
+    pair = padded(tr("Category"), columns + 2) + padded(tr("Confidence"), 10, left=False)
+    header = f"{pair}  " * format.top + tr("Document") + "\n"
     for batch in batches:
         lines = []
         for one in batch:
@@ -137,7 +157,7 @@ def _table(batches: Batches, format: Format) -> Iterator[str]:
             start = "".join(
                 f"{cells[name]}  {'' if chance is None else percent(chance):>10}  " for name, chance in ranked
             )
-            reason = f" ({one.reason})" if one.reason else ""
+            reason = f" ({reason_text(one.reason)})" if one.reason else ""
             lines.append(f"{start}{safe(f'{one.id}  {one.opening}'.rstrip())}{reason}\n")
         yield header + "".join(lines)
         header = ""

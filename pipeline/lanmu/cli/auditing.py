@@ -5,33 +5,39 @@ from pathlib import Path
 
 import click
 
-from lanmu.base.messages import counted
+from lanmu.base.language import later, tr, trn
 from lanmu.cli import console
 from lanmu.cli import options as shared
-from lanmu.cli.options import Checked, Running
-from lanmu.train.models import AUDIT_MODEL, MODELS
+from lanmu.cli.help import command
+from lanmu.cli.options import FILE, Checked, Running, WholeNumber
+from lanmu.train.models import MODELS
 from lanmu.workspace.options import OPTIONS, Options, one_of
 
 
-@click.command()
+@command(
+    later(
+        "Find wrong labels, reprints and other faults in a corpus.\n\n"
+        "CORPUS is as for `lanmu run`. Options last for this command only."
+    )
+)
 @shared.corpus_argument
 @click.option(
     "--top",
-    type=click.IntRange(1),
+    type=WholeNumber(1),
     metavar="N",
-    help="List the N most doubtful labels. [default: those that are probably wrong]",
+    help=later("List the N most doubtful labels. [default: those that are probably wrong]"),
 )
 @click.option(
     "--output",
-    type=click.Path(path_type=Path),
+    type=FILE,
     metavar="FILE",
-    help="Write a new .xlsx or .csv sheet to fill in for --corrections.",
+    help=later("Write a new .xlsx or .csv sheet to fill in for --corrections."),
 )
 @click.option(
     "--model",
     "--models",
     type=Checked(replace(one_of(MODELS), metavar="NAME")),
-    help=f"Judge the labels with this model. [default: {AUDIT_MODEL}]",
+    help=later("Judge the labels with this model. [default: {audit_model}]"),
 )
 @shared.settings(["rename", "corrections"], [name for name in OPTIONS if name != "models"])
 @shared.running
@@ -43,10 +49,6 @@ def audit(
     options: Options,
     running: Running,
 ) -> None:
-    """Find wrong labels, reprints and other faults in a corpus.
-
-    CORPUS is as for `lanmu run`. Options last for this command only.
-    """
     from lanmu.cli.printer import Printer
     from lanmu.report.audit_text import audit_text
 
@@ -61,20 +63,33 @@ def audit(
     if pairs := result.audit.similar_names:
         merged = replace(used, rename=_with_merges(used.rename, pairs))
         console.notice(
-            "If each pair of similar names is one category: "
-            f"{running.command('lanmu', 'run', *merged.arguments(since=remembered))}"
+            tr(
+                "If each pair of similar names is one category: {command}",
+                command=running.command("lanmu", "run", *merged.arguments(since=remembered)),
+            )
         )
     if output:
         corrected = replace(used, corrections=(*used.corrections, str(output.resolve())))
-        printer.say(f"Wrote {counted(result.sheet_rows, 'row', 'rows')} to {output}.")
+        printer.say(
+            tr(
+                "Wrote {rows} to {output}.",
+                rows=trn("{count:,} row", "{count:,} rows", result.sheet_rows),
+                output=output,
+            )
+        )
         console.notice(
-            "Next: fill in its column `correction` with a category, (keep) or (drop), save it, and run "
-            f"`{running.command('lanmu', 'run', *corrected.arguments(since=remembered))}`."
+            tr(
+                "Next: fill in its column `correction` with a category, (keep) or (drop), save it, and "
+                "run `{command}`.",
+                command=running.command("lanmu", "run", *corrected.arguments(since=remembered)),
+            )
         )
     else:
         console.notice(
-            "Next: add --output fixes.xlsx for a sheet in which to correct the labels. --json "
-            "lists everything."
+            tr(
+                "Next: add --output fixes.xlsx for a sheet in which to correct the labels. --json lists "
+                "everything."
+            )
         )
 
 

@@ -1,41 +1,40 @@
 """The list of commands, and how one is run and ends."""
 
+import sys
 from pathlib import Path
 
 import click
 
 from lanmu.base.errors import LanmuError
+from lanmu.base.language import later, tr
 from lanmu.base.version import VERSION
-from lanmu.cli import auditing, console, new_text, previews, stages, testing
-
-
-class _InOrder(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
+from lanmu.cli import auditing, console, looking, new_text, previews, stages, testing
+from lanmu.cli.help import Sections, choose_language
 
 
 @click.group(
-    cls=_InOrder,
-    commands=[
-        *stages.COMMANDS,
-        *previews.COMMANDS,
-        *auditing.COMMANDS,
-        *testing.COMMANDS,
-        *new_text.COMMANDS,
-    ],
+    cls=Sections,
+    help=later(
+        "Sort Chinese news into categories.\n\n"
+        "Start with `lanmu run`, which uses the bundled sample, or `lanmu run CORPUS`. Then edit "
+        "stopwords/stopword.txt and run it again to see what the edit did."
+    ),
+    sections={
+        later("The four stages"): stages.COMMANDS,
+        later("Improve a model"): [*previews.COMMANDS, *auditing.COMMANDS],
+        later("Look into a model"): [*testing.COMMANDS, *looking.COMMANDS],
+        later("Use a model"): new_text.COMMANDS,
+    },
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-@click.version_option(VERSION, prog_name="lanmu")
+@click.version_option(VERSION, prog_name="lanmu", help=later("Show the version and exit."))
 def lanmu() -> None:
-    """Sort Chinese news into categories.
-
-    Start with `lanmu run`, which uses the bundled sample, or `lanmu run CORPUS`. Then edit
-    stopwords/stopword.txt and run it again to see what the edit did.
-    """
+    pass
 
 
 def run_command(name: str | None, home: Path | None) -> int:
     """Run the command `name`, or else the one on the command line, and return the exit status."""
+    choose_language(sys.argv[1:])
     console.set_up()
     try:
         return _run_and_report(lanmu.commands[name] if name else lanmu, home)
@@ -54,11 +53,11 @@ def _run_and_report(command: click.Command, home: Path | None) -> int:
         console.say(error.format_message())
         return 0
     except click.UsageError as error:
-        hint = f" See `{error.ctx.command_path} --help`." if error.ctx else ""
+        hint = " " + tr("See `{command} --help`.", command=error.ctx.command_path) if error.ctx else ""
         console.error(error.format_message() + hint)
         return 2
     except (click.Abort, KeyboardInterrupt):
-        console.notice("Interrupted. Finished work is kept.")
+        console.notice(tr("Interrupted. Finished work is kept."))
         return 130
     except (LanmuError, OSError, MemoryError) as error:
         if isinstance(error, OSError) and error.filename is None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+from lanmu.base.language import tr
 from lanmu.base.streams import stream_lines
 from lanmu.cli import console
 from lanmu.corpus.document import in_batches
@@ -31,13 +32,15 @@ def input_lines(path: Path, encoding: str | None) -> Iterator[str]:
             with disk_file(file).open() as binary:
                 yield from (line.rstrip("\r\n") for line in stream_lines(binary, str(file), encoding))
     else:
-        lines = sys.stdin if is_typed([path]) else stream_lines(sys.stdin.buffer, "standard input", encoding)
+        lines = (
+            sys.stdin if is_typed([path]) else stream_lines(sys.stdin.buffer, tr("standard input"), encoding)
+        )
         yield from (line.rstrip("\r\n") for line in lines)
 
 
 def batches_of(items: Iterable[T], size_of: Callable[[T], int], paths: Sequence[Path]) -> Iterator[list[T]]:
     """Someone who types gets an answer to each line."""
     if is_typed(paths):
-        console.notice("Type a text on each line. Ctrl-C stops.")
+        console.notice(tr("Type a text on each line. Ctrl-C stops."))
         return ([item] for item in items)
     return in_batches(items, size_of)

@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING
 import click
 
 from lanmu.base.files import check_is_new
+from lanmu.base.language import later, tr
 from lanmu.base.paths import short_path
 from lanmu.base.settings import PREDICT_OPTIONS, Settings
 from lanmu.base.workers import Workers
 from lanmu.cli import console
 from lanmu.cli import options as shared
-from lanmu.cli.options import Checked, Running
+from lanmu.cli.help import command
+from lanmu.cli.options import FILE, Checked, Running, WholeNumber
 from lanmu.workspace.options import PRECISION, SHARE, Options, parse_options, parse_value
 
 if TYPE_CHECKING:
@@ -23,11 +25,10 @@ if TYPE_CHECKING:
     from lanmu.corpus.request import Request
     from lanmu.workspace.choosing import ChosenModel
 
-PATH = click.Path(path_type=Path, allow_dash=True)
 model_option = click.option(
     "--model",
     metavar="NAME|FILE",
-    help="Use this model. [default: the most accurate kind in the work folder]",
+    help=later("Use this model. [default: the most accurate kind in the work folder]"),
 )
 
 
@@ -43,10 +44,15 @@ def opened_model(
         name, path, documents = chosen.model.name, short_path(chosen.path), chosen.model.about.train_documents
         if chosen.model.is_final:
             console.notice(
-                f"Model: the final {name}, trained on all {documents:,} labelled documents, from {path}"
+                tr(
+                    "Model: the final {name}, trained on all {documents:,} labelled documents, from {path}",
+                    name=name,
+                    documents=documents,
+                    path=path,
+                )
             )
         else:
-            console.notice(f"Model: {name}, from {path}")
+            console.notice(tr("Model: {name}, from {path}", name=name, path=path))
         yield chosen, workspace.workers
 
 
@@ -63,25 +69,31 @@ def _documents(paths: list[Path], request: "Request") -> Iterator["Document"]:
             yield from read_new_text(path, request)
 
 
-@click.command()
-@click.argument("paths", nargs=-1, type=PATH, metavar="[PATH]...")
+@command(
+    later(
+        "Classify new text.\n\n"
+        "A PATH is a text file, a web page, a table, or a folder or archive of them. Without one, "
+        "each line of standard input is a document."
+    )
+)
+@click.argument("paths", nargs=-1, type=FILE, metavar="[PATH]...")
 @model_option
-@click.option("--lines", is_flag=True, help="Take each line of a file as a document.")
+@click.option("--lines", is_flag=True, help=later("Take each line of a file as a document."))
 @click.option(
-    "--top", type=click.IntRange(1), default=1, metavar="K", help="Show the K likeliest categories."
+    "--top", type=WholeNumber(1), default=1, metavar="K", help=later("Show the K likeliest categories.")
 )
 @click.option(
     "--precision",
     type=Checked(PRECISION),
-    help="Withhold doubtful answers, so that the rest are right this often.",
+    help=later("Withhold doubtful answers, so that the rest are right this often."),
 )
-@click.option("--min-confidence", type=Checked(SHARE), help="Give no category below this confidence.")
-@click.option("--csv", "as_csv", is_flag=True, help="Give only the ids and the answers, as CSV.")
+@click.option("--min-confidence", type=Checked(SHARE), help=later("Give no category below this confidence."))
+@click.option("--csv", "as_csv", is_flag=True, help=later("Give only the ids and the answers, as CSV."))
 @click.option(
     "--output",
-    type=PATH,
+    type=FILE,
     metavar="FILE",
-    help="Write a new .xlsx, .csv or .jsonl file. A table comes back whole, with the answers added.",
+    help=later("Write a new .xlsx, .csv or .jsonl file. A table comes back whole, with the answers added."),
 )
 @shared.settings(PREDICT_OPTIONS, PREDICT_OPTIONS)
 @shared.running
@@ -97,11 +109,6 @@ def predict(
     options: Options,
     running: Running,
 ) -> None:
-    """Classify new text.
-
-    A PATH is a text file, a web page, a table, or a folder or archive of them.
-    Without one, each line of standard input is a document.
-    """
     from lanmu.cli import answers
     from lanmu.cli.inputs import STANDARD_INPUT, batches_of, existing_paths, is_typed
     from lanmu.cli.printer import show_progress_or_note
@@ -139,30 +146,31 @@ def predict(
     answers.sum_up(predictor, output, is_sheet=form == "sheet")
 
 
-@click.command()
-@click.argument("path", type=PATH, default="-")
+@command(
+    later(
+        "Show the words behind one decision.\n\n"
+        "The file PATH, or else all of standard input, is one document."
+    )
+)
+@click.argument("path", type=FILE, default="-")
 @model_option
 @click.option(
     "--top",
-    type=click.IntRange(1),
+    type=WholeNumber(1),
     default=10,
     metavar="N",
-    help="Show this many words on each side. [default: 10]",
+    help=later("Show this many words on each side. [default: 10]"),
 )
 @shared.settings(["encoding", "encoder"], ["encoding", "encoder"])
 @shared.running
 def explain(path: Path, model: str | None, top: int, options: Options, running: Running) -> None:
-    """Show the words behind one decision.
-
-    The file PATH, or else all of standard input, is one document.
-    """
     from lanmu.cli.explanation import explanation_text
     from lanmu.cli.inputs import STANDARD_INPUT, input_lines
     from lanmu.corpus.document import Content
     from lanmu.tagger.documents import check_mostly_words, tag_contents
     from lanmu.train.explain import explain as explain_decision
 
-    name = "standard input" if path == STANDARD_INPUT else str(path)
+    name = tr("standard input") if path == STANDARD_INPUT else str(path)
     text = "\n".join(input_lines(path, Settings().updated(parse_options(options)).encoding))
     with opened_model(model, options, running) as (chosen, _):
         batch = tag_contents([Content(name, text)], None, chosen.model.preparation)
@@ -174,25 +182,21 @@ def explain(path: Path, model: str | None, top: int, options: Options, running: 
         console.say(explanation_text(explanation, top))
 
 
-@click.command()
-@click.argument("file", type=PATH, default="-")
+@command(later("Print text as word/pos, exactly as jieba tags it.\n\nIt reads FILE, or else standard input."))
+@click.argument("file", type=FILE, default="-")
 @click.option(
     "--user-dict",
-    type=PATH,
+    type=FILE,
     metavar="FILE",
-    help="Keep the words in this file whole. It is in jieba's format.",
+    help=later("Keep the words in this file whole. It is in jieba's format."),
 )
-@click.option("--output", type=PATH, metavar="FILE", help="Write a new file, in UTF-8.")
+@click.option("--output", type=FILE, metavar="FILE", help=later("Write a new file, in UTF-8."))
 @shared.settings(["encoding"], ["encoding"])
 @shared.jobs_option
-@click.option("--json", "as_json", is_flag=True, help="Print a list of [word, tag] for each line.")
+@click.option("--json", "as_json", is_flag=True, help=later("Print a list of [word, tag] for each line."))
 def tag(
     file: Path, user_dict: Path | None, output: Path | None, options: Options, jobs: int | None, as_json: bool
 ) -> None:
-    """Print text as word/pos, exactly as jieba tags it.
-
-    It reads FILE, or else standard input.
-    """
     import numpy as np
 
     from lanmu.cli.inputs import STANDARD_INPUT, batches_of, input_lines, is_typed

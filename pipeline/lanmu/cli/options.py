@@ -1,5 +1,6 @@
 """The options that several commands share, as click decorators."""
 
+import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import wraps
@@ -9,6 +10,7 @@ from typing import Any
 import click
 
 from lanmu.base.errors import LanmuError
+from lanmu.base.language import later, tr
 from lanmu.base.paths import command_line
 from lanmu.base.settings import REPEATED_OPTIONS, SEGMENT_OPTIONS
 from lanmu.workspace.options import OPTIONS, PATH, ValueType
@@ -17,6 +19,7 @@ Decorator = Callable[[Any], Any]
 CORPUS = tuple(name for name in OPTIONS if name in SEGMENT_OPTIONS)
 WORDS = ("pos", "min_count", "stopwords")
 SELECTION = ("select", "max_words")
+FILE = click.Path(path_type=Path, readable=False)  # The commands check it, with messages of their own.
 ESTIMATES = ("alpha", "prior")
 
 
@@ -35,6 +38,27 @@ class Checked(click.ParamType):
         except LanmuError as error:
             self.fail(str(error), param, ctx)
         return value
+
+
+class WholeNumber(click.ParamType):
+    name = "N"
+
+    def __init__(self, least: int, most: int = 10**9) -> None:
+        self.least, self.most = least, most
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        if not re.fullmatch(r"\d{1,10}", str(value)) or not self.least <= int(value) <= self.most:
+            self.fail(
+                tr(
+                    "{text!r} is not a whole number from {least:,} to {most:,}.",
+                    text=value,
+                    least=self.least,
+                    most=self.most,
+                ),
+                param,
+                ctx,
+            )
+        return int(value)
 
 
 def _stacked(decorators: list[Decorator], function: Any) -> Any:
@@ -83,9 +107,12 @@ class Running:
 
 
 corpus_argument = click.argument("corpus", type=Checked(PATH), required=False, metavar="[CORPUS]")
-force_option = click.option("--force", is_flag=True, help="Do it again even if it is up to date.")
+force_option = click.option("--force", is_flag=True, help=later("Do it again even if it is up to date."))
 jobs_option = click.option(
-    "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Use this many threads. [default: every core]"
+    "--jobs",
+    type=WholeNumber(1, 1024),
+    metavar="N",
+    help=later("Use this many threads. [default: every core]"),
 )
 
 
@@ -100,10 +127,12 @@ def running(command: Any) -> Any:
 
     declared = [
         click.option(
-            "--work", metavar="DIR", help="Use this work folder, which remembers the options. [default: work]"
+            "--work",
+            metavar="DIR",
+            help=tr("Use this work folder, which remembers the options. [default: work]"),
         ),
         jobs_option,
-        click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
-        click.option("--json", "as_json", is_flag=True, help="Print the result as JSON."),
+        click.option("--scheduler", metavar="ADDRESS", help=tr("Run on this Dask cluster.")),
+        click.option("--json", "as_json", is_flag=True, help=tr("Print the result as JSON.")),
     ]
     return _stacked(declared, with_running)

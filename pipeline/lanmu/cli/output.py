@@ -6,6 +6,7 @@ from pathlib import Path
 
 from lanmu.base.decoding import BOM
 from lanmu.base.files import creating
+from lanmu.base.language import tr
 from lanmu.cli import console
 
 
@@ -24,5 +25,5 @@ def print_csv(chunks: Iterable[str]) -> None:
         console.write(chunk.encode(errors="replace"))
     if not console.is_unicode_output():
         console.notice(
-            "This CSV is in UTF-8. If the shell garbles it, as PowerShell's > can, use --output FILE."
+            tr("This CSV is in UTF-8. If the shell garbles it, as PowerShell's > can, use --output FILE.")
         )

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from lanmu.base.messages import counted
+from lanmu.base.language import later, tr, trn
 from lanmu.base.paths import short_path
 from lanmu.base.settings import UNSET
 from lanmu.cli import console
 from lanmu.cli import options as shared
-from lanmu.cli.options import Checked, Running
+from lanmu.cli.help import command
+from lanmu.cli.options import Checked, Running, WholeNumber
 from lanmu.dictionary.selection import SELECTORS
 from lanmu.report.layout import percent, table
 from lanmu.workspace.options import OPTIONS, SIZES, Options, several_of
@@ -23,21 +24,21 @@ if TYPE_CHECKING:
 SUGGESTIONS_SHOWN, MAX_RESULTS_SHOWN, LEADERS_SHOWN = 25, 60, 12
 
 
-@click.command()
+@command(
+    later("Propose stop words, from the training documents only.\n\nOptions last for this command only.")
+)
 @click.option(
     "--top",
-    type=click.IntRange(1),
+    type=WholeNumber(1),
     metavar="N",
-    help="Propose at most this many, and show the evidence for each. [default: 600]",
+    help=later("Propose at most this many, and show the evidence for each. [default: 600]"),
 )
-@click.option("--apply", is_flag=True, help="Append them to the stop list (the first, if there are several).")
+@click.option(
+    "--apply", is_flag=True, help=later("Append them to the stop list (the first, if there are several).")
+)
 @shared.settings(shared.WORDS)
 @shared.running
 def suggest(top: int | None, apply: bool, options: Options, running: Running) -> None:
-    """Propose stop words, from the training documents only.
-
-    Options last for this command only.
-    """
     from lanmu.cli.printer import Printer
 
     printer = Printer(running)
@@ -49,19 +50,35 @@ def suggest(top: int | None, apply: bool, options: Options, running: Running) ->
     elif suggestions:
         console.say(_suggestion_table(suggestions, top or SUGGESTIONS_SHOWN))
     else:
-        console.say("No suggestions: no word is expected to gain anything.")
+        console.say(tr("No suggestions: no word is expected to gain anything."))
     if suggestions and apply:
-        printer.say(f"\nAdded {counted(len(suggestions), 'word', 'words')} to {stop_list}.")
-        console.notice(f"Next: {running.command('lanmu', 'run', *result.arguments)}")
+        printer.say(
+            "\n"
+            + tr(
+                "Added {words} to {stop_list}.",
+                words=trn("{count:,} word", "{count:,} words", len(suggestions)),
+                stop_list=stop_list,
+            )
+        )
+        console.notice(tr("Next: {command}", command=running.command("lanmu", "run", *result.arguments)))
     elif suggestions:
         again = running.command(
             "lanmu", "suggest", *result.arguments, *(["--top", str(top)] if top else []), "--apply"
         )
-        console.notice(f"Next: `{again}` appends them to {stop_list}.")
+        console.notice(tr("Next: `{again}` appends them to {stop_list}.", again=again, stop_list=stop_list))
 
 
 def _suggestion_table(suggestions: list["Suggestion"], limit: int) -> str:
-    head = ["Word", "Count", "Documents", "Evenness", "Causes", "Prevents", "Gain", ""]
+    head = [
+        tr("Word"),
+        tr("Count"),
+        tr("Documents"),
+        tr("Evenness"),
+        tr("Causes"),
+        tr("Prevents"),
+        tr("Gain"),
+        "",
+    ]
     rows = [
         [
             one.word,
@@ -71,18 +88,21 @@ def _suggestion_table(suggestions: list["Suggestion"], limit: int) -> str:
             str(one.errors_caused),
             str(one.errors_prevented),
             f"{one.gain:+.1f}",
-            "boilerplate" if one.boilerplate else "",
+            tr("boilerplate") if one.boilerplate else "",
         ]
         for one in suggestions[:limit]
     ]
-    text = (
-        f"{table([head, None, *rows], left=(0, 7))}\n\n"
-        "Evenness: 1 where all categories use the word alike. Such words rank higher.\n"
-        "Causes, Prevents: errors that it alone decides, under cross-validation.\n"
-        "Gain: the expected change in right answers without it."
-    )
+    notes = [
+        tr("Evenness is 1 where all categories use the word alike. Such words rank higher."),
+        tr("Causes and Prevents count the errors that it alone decides, under cross-validation."),
+        tr("Gain is the expected change in the number of right answers without it."),
+    ]
+    text = "\n".join([table([head, None, *rows], left=(0, 7)), "", *notes])
     if rest := [one.word for one in suggestions[limit:]]:
-        text += f"\n\nAnd {len(rest)} more (--top {len(suggestions)} shows their evidence):\n"
+        more = tr(
+            "And {count} more (--top {total} shows their evidence):", count=len(rest), total=len(suggestions)
+        )
+        text += f"\n\n{more}\n"
         text += textwrap.fill(" ".join(rest), 42, break_long_words=False)
     return text
 
@@ -90,28 +110,38 @@ def _suggestion_table(suggestions: list["Suggestion"], limit: int) -> str:
 _COMPARE_OPTIONS = (*shared.WORDS, *shared.ESTIMATES, "encoder")
 
 
-@click.command()
+@command(
+    later(
+        "Cross-validate models, selectors and dictionary sizes.\n\n"
+        "CORPUS is as for `lanmu run`. Only the training documents are used, and the dictionary is "
+        "rebuilt inside each fold. Options last for this command only."
+    )
+)
 @shared.corpus_argument
 @click.option(
     "--models",
     type=Checked(OPTIONS["models"].type),
-    help="Compare these models. [default: those that use the dictionary]",
+    help=later("Compare these models. [default: those that use the dictionary]"),
 )
 @click.option(
     "--select",
     "selectors",
     type=Checked(several_of(SELECTORS)),
     default="all",
-    help="Compare these selectors, or none. [default: all]",
+    help=later("Compare these selectors, or none. [default: all]"),
 )
 @click.option(
     "--max-words",
     "sizes",
     type=Checked(SIZES),
-    help="Compare these dictionary sizes. [default: six round sizes]",
+    help=later("Compare these dictionary sizes. [default: six round sizes]"),
 )
 @click.option(
-    "--folds", type=click.IntRange(2, 100), default=5, metavar="N", help="Use this many folds. [default: 5]"
+    "--folds",
+    type=WholeNumber(2, 100),
+    default=5,
+    metavar="N",
+    help=later("Use this many folds. [default: 5]"),
 )
 @shared.settings(_COMPARE_OPTIONS, shared.CORPUS + _COMPARE_OPTIONS)
 @shared.running
@@ -124,25 +154,36 @@ def compare(
     options: Options,
     running: Running,
 ) -> None:
-    """Cross-validate models, selectors and dictionary sizes.
-
-    CORPUS is as for `lanmu run`. Only the training documents are used, and the dictionary is rebuilt
-    inside each fold. Options last for this command only.
-    """
     from lanmu.cli.printer import Printer
 
     printer, options["models"] = Printer(running), models
     selectors = UNSET if sizes and sizes.lower() == UNSET else selectors
     with printer.workspace as workspace:
         result = workspace.compare(corpus, selectors=selectors, sizes=sizes, folds=folds, **options)
-    command = running.command("lanmu", "run", *result.best_arguments)
+    best = running.command("lanmu", "run", *result.best_arguments)
     if running.as_json:
         rows = [asdict(row) for row in result.results]
-        console.say_json({"folds": folds, "best": rows[0], "command": command, "results": rows})
+        console.say_json({"folds": folds, "best": rows[0], "command": best, "results": rows})
     else:
-        console.say(f"{folds}-fold cross-validation on {result.train_documents:,} training documents\n")
-        console.say(f"{_comparison_table(result.results)}\n\nTo use the best: {command}")
-    printer.say(f"Wrote {printer.path('compare.csv')} and {printer.path('compare.svg')}.")
+        console.say(
+            tr(
+                "{folds}-fold cross-validation on {train_documents:,} training documents",
+                folds=folds,
+                train_documents=result.train_documents,
+            )
+        )
+        console.say(f"\n{_comparison_table(result.results)}\n")
+        console.say(
+            tr(
+                "To use the best: {command}",
+                command=best,
+            )
+        )
+    printer.say(
+        tr("Wrote {table} and {plot}.", table=printer.path("compare.csv"), plot=printer.path("compare.svg"))
+    )
+    if result.is_in_page:
+        printer.say(tr("{path} shows the curves too.", path=printer.path("report.html")))
 
 
 def _ranks_to_show(results: list["SettingResult"]) -> list[int]:
@@ -157,18 +198,20 @@ def _comparison_table(results: list["SettingResult"]) -> str:
     rows = []
     for rank in _ranks_to_show(results):
         row = results[rank]
-        mark = "best" if rank == 0 else "=" if row.tied_with_best else ""
+        mark = tr("best") if rank == 0 else "=" if row.tied_with_best else ""
         figures = [f"{row.words:,}", percent(row.accuracy, 2), f"{100 * row.spread:.2f}"]
-        rows.append([str(rank + 1), row.model, row.select or "none", *figures, mark])
-    head = ["Rank", "Model", "Selector", "Words", "Accuracy", "Spread", ""]
+        rows.append([str(rank + 1), row.model, row.select or tr("none"), *figures, mark])
+    head = [tr("Rank"), tr("Model"), tr("Selector"), tr("Words"), tr("Accuracy"), tr("Spread"), ""]
     notes = [
-        "Words and Accuracy are means over the folds, and Spread is their standard deviation.",
-        "= marks a setting that a paired test cannot tell from the best.",
+        tr("Words and Accuracy are means over the folds, and Spread is their standard deviation."),
+        tr("= marks a setting that a paired test cannot tell from the best."),
     ]
     if len(rows) < len(results):
         notes.append(
-            "These are the leaders, and each model's and selector's best. compare.csv has all "
-            f"{len(results)}."
+            tr(
+                "These are the leaders, and each model's and selector's best. compare.csv has all {count}.",
+                count=len(results),
+            )
         )
     return "\n".join([table([head, None, *rows], left=(1, 2, 6)), "", *notes])
 

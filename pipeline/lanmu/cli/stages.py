@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 import click
 
 from lanmu.base.errors import LanmuError
-from lanmu.base.messages import counted
+from lanmu.base.language import later, tr, trn
 from lanmu.base.paths import short_path
 from lanmu.cli import console
 from lanmu.cli import options as shared
+from lanmu.cli.help import command
 from lanmu.cli.options import Running
 from lanmu.workspace.options import OPTIONS, Options
 
@@ -18,18 +19,19 @@ if TYPE_CHECKING:
     from lanmu.workspace.results import EvaluationResult
 
 
-@click.command()
+@command(
+    later(
+        "Stage 1: read, split and tag the corpus.\n\n"
+        "CORPUS is a folder, a table, a workbook or an archive. Without it, the work folder's last "
+        "corpus is used, and at first the bundled sample."
+    )
+)
 @shared.corpus_argument
 @shared.settings(shared.CORPUS)
-@click.option("--export", metavar="DIR", help="Also write the documents as word/pos text files.")
+@click.option("--export", metavar="DIR", help=later("Also write the documents as word/pos text files."))
 @shared.force_option
 @shared.running
 def segment(corpus: str | None, options: Options, export: str | None, force: bool, running: Running) -> None:
-    """Stage 1: read, split and tag the corpus.
-
-    CORPUS is a folder, a table, a workbook or an archive. Without it, the work folder's last corpus is
-    used, and at first the bundled sample.
-    """
     from lanmu.cli.printer import Printer
     from lanmu.report import wording
 
@@ -38,8 +40,8 @@ def segment(corpus: str | None, options: Options, export: str | None, force: boo
         result = workspace.segment(corpus, export=export, force=force, **options)
     summary = result.summary
     if export:
-        files = counted(summary.train_documents + summary.test_documents, "file", "files")
-        printer.say(f"  Exported {files} to {short_path(export)}.")
+        files = trn("{count:,} file", "{count:,} files", summary.train_documents + summary.test_documents)
+        printer.say("  " + tr("Exported {files} to {path}.", files=files, path=short_path(export)))
     if running.as_json:
         console.say_json(
             {
@@ -56,18 +58,23 @@ def segment(corpus: str | None, options: Options, export: str | None, force: boo
     printer.next_stage("dictionary")
 
 
-@click.command()
+@command(
+    later(
+        "Stage 2: choose the words, and write dict.txt.\n\n"
+        "The words come from the training documents, and pass the tag filter, the threshold and the "
+        "stop list."
+    )
+)
 @shared.settings(shared.WORDS + shared.SELECTION)
 @click.option(
-    "--why", metavar="WORD", multiple=True, help="Tell what became of this word. Repeat it for several."
+    "--why",
+    metavar="WORD",
+    multiple=True,
+    help=later("Tell what became of this word. Repeat it for several."),
 )
 @shared.force_option
 @shared.running
 def dictionary(options: Options, why: tuple[str, ...], force: bool, running: Running) -> None:
-    """Stage 2: choose the words, and write dict.txt.
-
-    The words come from the training documents, and pass the tag filter, the threshold and the stop list.
-    """
     from lanmu.cli.printer import Printer
     from lanmu.dictionary.stopwords import parse_stop_words
     from lanmu.report.wording import status_text
@@ -94,13 +101,14 @@ def dictionary(options: Options, why: tuple[str, ...], force: bool, running: Run
         printer.next_stage("train")
 
 
-@click.command()
+@command(later("Stage 3: train the models."))
 @shared.settings(("models", *shared.ESTIMATES, "encoder"))
-@click.option("--final", is_flag=True, help="Train on the test documents too, for `lanmu predict` to use.")
+@click.option(
+    "--final", is_flag=True, help=later("Train on the test documents too, for `lanmu predict` to use.")
+)
 @shared.force_option
 @shared.running
 def train(options: Options, final: bool, force: bool, running: Running) -> None:
-    """Stage 3: train the models."""
     from lanmu.cli.printer import Printer
 
     printer = Printer(running, ["train"])
@@ -109,17 +117,21 @@ def train(options: Options, final: bool, force: bool, running: Running) -> None:
     if running.as_json:
         console.say_json({"models": {name: short_path(path) for name, path in result.files.items()}})
     if final:
-        console.notice(f"Next: {running.command('lanmu', 'predict', 'TABLE', '--output', 'answers.xlsx')}")
+        console.notice(
+            tr(
+                "Next: {command}",
+                command=running.command("lanmu", "predict", "TABLE", "--output", "answers.xlsx"),
+            )
+        )
     else:
         printer.next_stage("evaluate")
 
 
-@click.command()
+@command(later("Stage 4: print the accuracy, and write the reports."))
 @shared.settings(["models"])
-@click.option("--force", is_flag=True, expose_value=False, help="This stage is always done again.")
+@click.option("--force", is_flag=True, expose_value=False, help=later("This stage is always done again."))
 @shared.running
 def evaluate(options: Options, running: Running) -> None:
-    """Stage 4: print the accuracy, and write the reports."""
     from lanmu.cli.printer import Printer
 
     printer = Printer(running, ["evaluate"])
@@ -127,18 +139,21 @@ def evaluate(options: Options, running: Running) -> None:
         _print_report(workspace.evaluate(**options), printer)
 
 
-@click.command()
+@command(
+    later(
+        "Do all four stages, redoing only what is out of date.\n\n"
+        "CORPUS is a folder, a table, a workbook or an archive. The work folder remembers it and the "
+        "options, and `none` unsets an option."
+    )
+)
 @shared.corpus_argument
 @shared.settings(OPTIONS)
-@click.option("--watch", is_flag=True, help="Run again whenever the stop list or user dictionary is saved.")
+@click.option(
+    "--watch", is_flag=True, help=later("Run again whenever the stop list or user dictionary is saved.")
+)
 @shared.force_option
 @shared.running
 def run(corpus: str | None, options: Options, watch: bool, force: bool, running: Running) -> None:
-    """Do all four stages, redoing only what is out of date.
-
-    CORPUS is a folder, a table, a workbook or an archive. The work folder remembers it and the options,
-    and `none` unsets an option.
-    """
     from lanmu.cli.printer import Printer
     from lanmu.cli.watch import watch_lists
 
@@ -151,6 +166,7 @@ def run(corpus: str | None, options: Options, watch: bool, force: bool, running:
 
 
 def _print_report(result: "EvaluationResult", printer: "Printer") -> None:
+    from lanmu.report.model_text import optimism_text
     from lanmu.report.terminal import report_text
 
     report, running = result.report, printer.running
@@ -158,11 +174,25 @@ def _print_report(result: "EvaluationResult", printer: "Printer") -> None:
         console.say_json(asdict(report))
     else:
         console.say(f"\n{report_text(report)}\n")
+    if warning := optimism_text(result.tries):
+        console.notice(warning)
     if result.is_repeat and report.changes and not report.changes.unchanged:
-        console.notice("This run repeats the last one, so the report still shows the edit before it.")
-    printer.say(f"Wrote {printer.path('report.html')}, report.txt, report.json and predictions.csv.")
+        console.notice(tr("This run repeats the last one, so the report still shows the edit before it."))
+    printer.say(
+        tr(
+            "Wrote {path}, report.txt, report.json, predictions.csv and confusion.csv.",
+            path=printer.path("report.html"),
+        )
+    )
     suggest, again = running.command("lanmu", "suggest"), running.command("lanmu", "run")
-    console.notice(f"Next: edit {report.stop_lists[0]} or try `{suggest}`, then `{again}`.")
+    console.notice(
+        tr(
+            "Next: edit {stop_list} or try `{suggest}`, then `{again}`.",
+            stop_list=report.stop_lists[0],
+            suggest=suggest,
+            again=again,
+        )
+    )
 
 
 COMMANDS = [run, segment, dictionary, train, evaluate]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from lanmu.base.errors import LanmuError
 from lanmu.base.files import read_if_there
+from lanmu.base.language import tr
 from lanmu.base.paths import short_path
 from lanmu.cli import console
 from lanmu.workspace.results import EvaluationResult
@@ -22,7 +23,7 @@ def watch_lists(
     seen: Contents = dict(first.lists_read)
     try:
         while True:
-            console.notice(f"Watching {', '.join(map(short_path, seen))}. Ctrl-C stops.")
+            console.notice(tr("Watching {names}. Ctrl-C stops.", names=", ".join(map(short_path, seen))))
             seen = _wait_for_change(seen)
             console.notice()
             try:
@@ -31,7 +32,7 @@ def watch_lists(
             except (LanmuError, OSError) as error:
                 console.error(console.describe(error))
     except KeyboardInterrupt:
-        console.notice("Stopped watching.")
+        console.notice(tr("Stopped watching."))
 
 
 def _wait_for_change(seen: Contents) -> Contents:

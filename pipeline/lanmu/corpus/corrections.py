@@ -58,7 +58,9 @@ class _Columns:
 
 def read_corrections(path: Path, request: Request) -> list[Correction]:
     if not path.is_file():
-        raise LanmuError(f"--corrections {path}: no such file. Check the path, or give --corrections none.")
+        raise LanmuError(
+            "--corrections {path}: no such file. Check the path, or give --corrections none.", path=path
+        )
     file = disk_file(path)
     if file.suffix in WORKBOOKS:
         sheets = read_sheets(file, request.spool)
@@ -69,9 +71,10 @@ def read_corrections(path: Path, request: Request) -> list[Correction]:
     blocks = [(table, columns) for table in tables for columns in _find_columns(table)]
     if not blocks:
         raise LanmuError(
-            f"--corrections {path}: this is not a sheet of corrections. Fill in a sheet from `lanmu audit "
-            "--output` or `lanmu predict --output`, and keep its columns `correction` and `key`. "
-            "A sheet of your own needs just the columns `id` and `correction`."
+            "--corrections {path}: this is not a sheet of corrections. Fill in a sheet from `lanmu audit "
+            "--output` or `lanmu predict --output`, and keep its columns `correction` and `key`. A sheet "
+            "of your own needs just the columns `id` and `correction`.",
+            path=path,
         )
     corrections = [correction for table, columns in blocks for correction in _filled_rows(table, columns)]
     if not corrections:
@@ -91,12 +94,14 @@ def _find_columns(table: Table) -> list[_Columns]:
         return [_columns_by_place(key, rows, table) for key in keys]
     prefixes = [match[1] for name in header if (match := _CORRECTION.fullmatch(name))]
     if len(set(prefixes)) < len(prefixes):
-        raise LanmuError(f"--corrections {table.name}: two of its columns are called `correction`. Keep one.")
+        raise LanmuError(
+            "--corrections {name}: two of its columns are called `correction`. Keep one.", name=table.name
+        )
     if keyed := [prefix for prefix in prefixes if f"{prefix}key" in header]:
         return [_columns_by_name(prefix, header, rows) for prefix in keyed]
     # The ids in a sheet from `predict` are not those of the corpus, so such a sheet needs its keys.
     if prefixes != [""] or "id" not in header or "confidence" in header:
-        raise LanmuError(f"--corrections {table.name}: its column `key` is missing. Put it back.")
+        raise LanmuError("--corrections {name}: its column `key` is missing. Put it back.", name=table.name)
     return [_Columns(header.index("correction"), id=header.index("id"))]
 
 
@@ -128,8 +133,9 @@ def _columns_by_place(key: int, rows: list[list[str]], table: Table) -> _Columns
         or not any(re.search("[.,]", _cell(row, place["confidence"])) for row in keyed)
     ):
         raise LanmuError(
-            f"--corrections {table.name}: the column `correction` is missing, or has no name and has moved. "
-            "Put it back, or add a header row that names the columns `correction` and `key`."
+            "--corrections {name}: the column `correction` is missing, or has no name and has moved. Put "
+            "it back, or add a header row that names the columns `correction` and `key`.",
+            name=table.name,
         )
     return _Columns(place["correction"], key, place["category"], place["best_guess"])
 
@@ -157,8 +163,10 @@ def _filled_rows(table: Table, columns: _Columns) -> Iterator[Correction]:
 def _stable_id(name: str, place: str) -> str | None:
     if _ROW_ID.fullmatch(name):
         raise LanmuError(
-            f"--corrections {place}: the id {name} is a row's number, which changes when rows are sorted or "
-            "inserted. Use a sheet from `lanmu audit --output`, or give the corpus a column `id`."
+            "--corrections {place}: the id {name} is a row's number, which changes when rows are sorted "
+            "or inserted. Use a sheet from `lanmu audit --output`, or give the corpus a column `id`.",
+            place=place,
+            name=name,
         )
     return name or None
 

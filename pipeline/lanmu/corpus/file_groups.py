@@ -94,13 +94,17 @@ def names_are_categories(labels: Mapping[str, OwnLabels | None], where: str, req
         return False
     if not found:
         raise LanmuError(
-            f"{where}: no column holds a category. Name one with --label-column, or give "
-            "--category-from name "
-            f"if the categories are the names ({list_names(labels, 3)})."
+            "{where}: no column holds a category. Name one with --label-column, or give --category-from "
+            "name if the categories are the names ({labels}).",
+            where=where,
+            labels=list_names(labels, 3),
         )
     raise LanmuError(
-        f"{where}: the categories may be the names ({list_names(labels, 3)}) or the labels inside "
-        f"({list_names(sorted(every_value), 3)}). Give --category-from name or --category-from column."
+        "{where}: the categories may be the names ({labels}) or the labels inside ({names}). Give "
+        "--category-from name or --category-from column.",
+        where=where,
+        labels=list_names(labels, 3),
+        names=list_names(sorted(every_value), 3),
     )
 
 

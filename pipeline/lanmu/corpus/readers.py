@@ -73,7 +73,7 @@ class CorpusFiles:
 
 def check_exists(corpus: Path) -> None:
     if not corpus.exists():
-        raise LanmuError(f"{corpus}: no such file or folder. Check the path of the corpus.")
+        raise LanmuError("{corpus}: no such file or folder. Check the path of the corpus.", corpus=corpus)
 
 
 def read_corpus(files: CorpusFiles, request: Request) -> Source:

@@ -19,7 +19,10 @@ class Renames:
             self.old_names[category_key(old)] = old
             if category_key(earlier) != category_key(new):
                 raise LanmuError(
-                    f"--rename: {old} would become both {earlier} and {new}. Give it one new name."
+                    "--rename: {old} would become both {earlier} and {new}. Give it one new name.",
+                    old=old,
+                    earlier=earlier,
+                    new=new,
                 )
         self._new_keys = set(map(category_key, self.new_names.values()))
         self._check_no_chain()
@@ -31,8 +34,11 @@ class Renames:
             if category_key(following) not in (category_key(new), old_key):
                 old = self.old_names[old_key]
                 raise LanmuError(
-                    f"--rename: {old} becomes {new}, which itself becomes {following}. "
-                    f"Give each category its final name, as in {old}={following}."
+                    "--rename: {old} becomes {new}, which itself becomes {following}. Give each category "
+                    "its final name, as in {old}={following}.",
+                    old=old,
+                    new=new,
+                    following=following,
                 )
 
     def apply(self, label: str) -> str:
@@ -47,6 +53,7 @@ class Renames:
         present = {category_key(label): display_name(label) for label in labels}
         if missing := [old for key, old in self.old_names.items() if key not in present]:
             raise LanmuError(
-                f"--rename: the corpus has no {list_names(missing)}. "
-                f"Choose from {list_names(present.values(), 20)}, or give --rename none."
+                "--rename: the corpus has no {missing}. Choose from {names}, or give --rename none.",
+                missing=list_names(missing),
+                names=list_names(present.values(), 20),
             )

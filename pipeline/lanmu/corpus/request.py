@@ -100,7 +100,9 @@ class Request:
         """Hand the entry to the first reader that recognises it."""
         if reader := self.reader_for(entry):
             return reader.read(entry, self)
-        raise LanmuError(f"{entry.path}: it has no documents. Put text files in a folder for each category.")
+        raise LanmuError(
+            "{path}: it has no documents. Put text files in a folder for each category.", path=entry.path
+        )
 
     def within(self, name: str) -> "Request":
         """The request for what lies in the folder `name`."""

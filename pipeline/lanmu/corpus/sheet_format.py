@@ -13,10 +13,10 @@ from itertools import count
 
 import xxhash
 
-from lanmu.corpus.categories import category_key
+from lanmu.base.language import tr
+from lanmu.corpus.categories import category_key, display_name
 
 ANSWER_COLUMNS = ("category", "confidence", "runner_up", "best_guess", "check", "correction", "key")
-KEEP, DROP = "(keep)", "(drop)"
 DROP_WORDS, KEEP_WORDS = {"drop", "delete", "remove", "删除", "丢弃", "剔除"}, {"keep", "保留", "不变"}
 # In a sheet from `audit`, these could agree with the label or with the suggestion, so they are not
 # taken there.
@@ -24,6 +24,11 @@ CONFIRM_WORDS = {"ok", "yes", "y", "true", "对", "是", "正确", "确认", "�
 _DOCUMENT_KEY = re.compile(r"doc-([0-9a-f]{16})-([0-9a-f]{6})-([0-9a-f]{6})")
 _TEXT_KEY = re.compile(r"new-((?:[0-9a-f]{6}-)+)([0-9a-f]{6})")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
+
+
+def correction_choices(categories: Iterable[str]) -> list[str]:
+    """For the drop-down list of the column `correction`."""
+    return [tr("(keep)"), *map(display_name, categories), tr("(drop)")]
 
 
 def plain_word(answer: str) -> str:

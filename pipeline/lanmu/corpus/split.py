@@ -75,7 +75,11 @@ class IdRanges:
         for piece in re.split(r"[,，]", text):
             match = re.fullmatch(r"\s*(\d{1,18})\s*(?:[-–~]\s*(\d{1,18})\s*)?", piece)
             if not match or int(match[1]) > int(match[2] or match[1]):
-                raise LanmuError(f"{option} {text}: not a range. Write it low to high, as in 1000-1999.")
+                raise LanmuError(
+                    "{option} {text}: not a range. Write it low to high, as in 1000-1999.",
+                    option=option,
+                    text=text,
+                )
             spans.append((int(match[1]), int(match[2] or match[1])))
         return cls(tuple(spans))
 
@@ -98,8 +102,10 @@ class Split:
         self.share = settings.test_size or DEFAULT_TEST_SIZE
         if not self.by_part and self.train_ids and self.test_ids and self.train_ids.overlaps(self.test_ids):
             raise LanmuError(
-                f"--train-ids {settings.train_ids} and --test-ids {settings.test_ids} overlap, so the model "
-                "would be tested on what it trained on. Give ranges that do not."
+                "--train-ids {train_ids} and --test-ids {test_ids} overlap, so the model would be tested "
+                "on what it trained on. Give ranges that do not.",
+                train_ids=settings.train_ids,
+                test_ids=settings.test_ids,
             )
 
     def is_test(self, document: Document) -> bool | None:
@@ -122,17 +128,21 @@ class Split:
         ):
             if ids and not side.any():
                 raise LanmuError(
-                    f"{option} {ids} matches no document. Give a range of the numbers in the files' names, "
-                    "or of a table's rows."
+                    "{option} {ids} matches no document. Give a range of the numbers in the files' "
+                    "names, or of a table's rows.",
+                    option=option,
+                    ids=ids,
                 )
         if is_test.all() or not is_test.any():
             if self.at_random:
                 raise LanmuError(
-                    f"{settings.corpus_path}: no documents are left to test on. "
-                    "Add documents: a category needs two texts that are not copies or reprints of each other."
+                    "{corpus}: no documents are left to test on. Add documents: a category needs two "
+                    "texts that are not copies or reprints of each other.",
+                    corpus=settings.corpus_path,
                 )
             raise LanmuError(
-                f"{settings.corpus_path}: one side of the split has no documents. Change the split."
+                "{corpus}: one side of the split has no documents. Change the split.",
+                corpus=settings.corpus_path,
             )
 
     @property

@@ -126,7 +126,9 @@ def expand_wildcards(path: Path) -> list[Path]:
     # pathlib's versions raise errors for names that are too long, and for absolute patterns.
     matches = [str(path)] if os.path.exists(path) else sorted(glob.glob(str(path)))  # noqa: PTH110, PTH207
     if not matches:
-        raise LanmuError(f"{path}: no such file or folder. Check the path, or pipe the text itself in.")
+        raise LanmuError(
+            "{path}: no such file or folder. Check the path, or pipe the text itself in.", path=path
+        )
     return [Path(match) for match in matches]
 
 

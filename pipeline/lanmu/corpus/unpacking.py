@@ -45,8 +45,10 @@ def allowed_size(file: File) -> int:
 
 def expands_too_far(file: File) -> LanmuError:
     return LanmuError(
-        f"{file.path}: it unpacks to over {MAX_EXPANSION} times its size, which is the limit. "
-        "If it really is a corpus, unpack it yourself or save it as CSV."
+        "{path}: it unpacks to over {limit} times its size, which is the limit. If it really is a "
+        "corpus, unpack it yourself or save it as CSV.",
+        path=file.path,
+        limit=MAX_EXPANSION,
     )
 
 
@@ -142,12 +144,13 @@ def unpack(archive: File, spool: Spool) -> Entry:
             members = list(unpacker.zip_members(packed) if suffix == ".zip" else unpacker.tar_members(packed))
     except (RuntimeError, NotImplementedError):  # zipfile's errors for a password and an unknown method
         raise LanmuError(
-            f"{archive.path}: it has a password, or is packed in a way that lanmu cannot read. "
-            "Unpack it, and name the folder that comes out."
+            "{path}: it has a password, or is packed in a way that lanmu cannot read. Unpack it, and "
+            "name the folder that comes out.",
+            path=archive.path,
         ) from None
     except _DAMAGE:
         raise LanmuError(
-            f"{archive.path}: the archive is damaged or incomplete. Download it again."
+            "{path}: the archive is damaged or incomplete. Download it again.", path=archive.path
         ) from None
     return unpacker.folder(stem, members)
 
@@ -208,7 +211,9 @@ class _Unpacker:
             ] or ["."]
             if len(parents) > MAX_DEPTH:
                 raise LanmuError(
-                    f"{self.archive.path}: its folders are over {MAX_DEPTH} deep, which is the limit."
+                    "{path}: its folders are over {limit} deep, which is the limit.",
+                    path=self.archive.path,
+                    limit=MAX_DEPTH,
                 )
             folder = _folder_at(root, parents, folders)
             if folder and span and not is_clutter(file_name, is_folder=False):

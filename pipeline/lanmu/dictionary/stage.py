@@ -106,9 +106,9 @@ def check_usable(dictionary: Dictionary) -> None:
             "Take words off it, or keep more tags with --pos all."
         )
     raise LanmuError(
-        f"The dictionary is empty, because no word occurs {settings.min_count} times in the "
-        "training documents. "
-        "Lower --min-count, or keep more tags with --pos all."
+        "The dictionary is empty, because no word occurs {min_count} times in the training documents. "
+        "Lower --min-count, or keep more tags with --pos all.",
+        min_count=settings.min_count,
     )
 
 
@@ -116,6 +116,8 @@ def _check_tags_occur(vocabulary: Vocabulary, settings: Settings) -> None:
     for pattern in settings.pos:
         if not any(keeps_tag(tag, [pattern]) for tag in vocabulary.all_tags):
             raise LanmuError(
-                f"--pos {pattern} matches no tag in the training documents. "
-                f"Give --pos all, or choose from {list_names(vocabulary.all_tags, 60)}."
+                "--pos {pattern} matches no tag in the training documents. Give --pos all, or choose "
+                "from {all_tags}.",
+                pattern=pattern,
+                all_tags=list_names(vocabulary.all_tags, 60),
             )

@@ -89,5 +89,5 @@ def remove_words(path: Path, words: Collection[str], *, simplify: bool = True) -
 def _rewrite(path: Path, content: bytes) -> None:
     target = path.resolve()  # through a link, so that the link stays
     if not target.stat().st_mode & stat.S_IWUSR:
-        raise LanmuError(f"{path}: the file is read-only. Make it writable, or edit it yourself.")
+        raise LanmuError("{path}: the file is read-only. Make it writable, or edit it yourself.", path=path)
     write_bytes(target, content, durable=True)

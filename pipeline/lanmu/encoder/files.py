@@ -55,7 +55,9 @@ def find_encoder(name: str, on_note: Callable[[Note], None], *, may_download: bo
         else Path(name)
     )
     if not folder.is_dir():
-        raise LanmuError(f"{name}: the encoder's folder is not there. Name the folder with --encoder.")
+        raise LanmuError(
+            "{name}: the encoder's folder is not there. Name the folder with --encoder.", name=name
+        )
     if not _is_complete(folder):
         raise _incomplete(name)
     others = [(path.name, digest(path.read_bytes())) for path in _files(folder, _OTHER_FILES)]
@@ -74,9 +76,10 @@ def _is_complete(folder: Path) -> bool:
 
 def _incomplete(name: str) -> LanmuError:
     return LanmuError(
-        f"{name}: an encoder needs config.json, a vocabulary and model.safetensors, and this one "
-        "lacks one of them. "
-        "lanmu loads no other format of weights, because those can run code. Choose another with --encoder."
+        "{name}: an encoder needs config.json, a vocabulary and model.safetensors, and this one lacks "
+        "one of them. lanmu loads no other format of weights, because those can run code. Choose another "
+        "with --encoder.",
+        name=name,
     )
 
 
@@ -93,10 +96,10 @@ def _download(name: str, on_note: Callable[[Note], None], may_download: bool) ->
 
     if not may_download:
         raise LanmuError(
-            f"This model needs the encoder {name}, which is not on this machine. lanmu downloads "
-            "nothing on a "
-            f"model file's word alone. To fetch it, give --encoder {name}. You may also give "
-            "--encoder a folder."
+            "This model needs the encoder {name}, which is not on this machine. lanmu downloads nothing "
+            "on a model file's word alone. To fetch it, give --encoder {name}. You may also give "
+            "--encoder a folder.",
+            name=name,
         )
     patterns = [*_WEIGHTS, *_OTHER_FILES]
     try:
@@ -108,11 +111,12 @@ def _download(name: str, on_note: Callable[[Note], None], may_download: bool) ->
     except Exception as error:  # The library and its HTTP client raise many kinds.
         cause = str(error).strip().partition("\n")[0][:200]
         raise LanmuError(
-            f"The encoder {name} could not be downloaded from {constants.ENDPOINT} ({cause}). Check "
-            "its name and "
-            "your connection. To use a mirror, set the environment variable HF_ENDPOINT. You may "
-            "also download "
-            "it yourself, and give --encoder its folder."
+            "The encoder {name} could not be downloaded from {endpoint} ({cause}). Check its name and "
+            "your connection. To use a mirror, set the environment variable HF_ENDPOINT. You may also "
+            "download it yourself, and give --encoder its folder.",
+            name=name,
+            endpoint=constants.ENDPOINT,
+            cause=cause,
         ) from None
     raise _incomplete(name)
 

@@ -67,9 +67,10 @@ class Network:
         ) as error:  # A damaged file or another kind of model can fail anywhere in the library.
             cause = str(error).strip().partition("\n")[0][:200]
             raise LanmuError(
-                f"{files.name}: this is damaged, or is not an encoder like BERT that needs no code "
-                "of its own "
-                f"({cause}). Fetch it again, or choose another with --encoder."
+                "{name}: this is damaged, or is not an encoder like BERT that needs no code of its own "
+                "({cause}). Fetch it again, or choose another with --encoder.",
+                name=files.name,
+                cause=cause,
             ) from None
 
     def encode(self, texts: list[str], jobs: int) -> Iterator[tuple[list[int], np.ndarray]]:

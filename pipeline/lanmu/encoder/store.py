@@ -40,12 +40,14 @@ class DiskStore:
                 yield database
         except sqlite3.OperationalError as error:
             raise LanmuError(
-                f"{self.path}: {error}. Check the disk's free space and permissions, and run again."
+                "{path}: {error}. Check the disk's free space and permissions, and run again.",
+                path=self.path,
+                error=error,
             ) from None
         except sqlite3.DatabaseError:
             discard(self.path)
             raise LanmuError(
-                f"{self.path}: this cache file was damaged, and is now removed. Run again."
+                "{path}: this cache file was damaged, and is now removed. Run again.", path=self.path
             ) from None
 
 

@@ -81,8 +81,10 @@ class _Chooser:
         for old_key, new in given.new_names.items():
             if category_key(new) not in known:
                 raise LanmuError(
-                    f"--rename {given.old_names[old_key]}={new}: the model has no such category. "
-                    f"Choose from {list_names(map(display_name, self.categories), 20)}."
+                    "--rename {old}={new}: the model has no such category. Choose from {names}.",
+                    old=given.old_names[old_key],
+                    new=new,
+                    names=list_names(map(display_name, self.categories), 20),
                 )
         new_keys = {
             old: category_key(new) for old, new in (self.trained_renames.new_names | given.new_names).items()
@@ -95,13 +97,20 @@ class _Chooser:
         corpus = self.request.options.corpus_path
         if self.unknown and not self.ids:
             raise LanmuError(
-                f"{corpus}: none of its categories ({list_names(self.unknown)}) is among the model's "
-                f"({list_names(map(display_name, self.categories))}). Match them with --rename OLD=NEW."
+                "{corpus}: none of its categories ({unknown}) is among the model's ({names}). Match them "
+                "with --rename OLD=NEW.",
+                corpus=corpus,
+                unknown=list_names(self.unknown),
+                names=list_names(map(display_name, self.categories)),
             )
         if self.outside and not self.ids:
-            raise LanmuError(f"{corpus}: no document is within the chosen categories and ids. Widen them.")
+            raise LanmuError(
+                "{corpus}: no document is within the chosen categories and ids. Widen them.", corpus=corpus
+            )
         if not self.ids:
-            raise LanmuError(f"{corpus}: it has no documents with a category. `lanmu predict` needs none.")
+            raise LanmuError(
+                "{corpus}: it has no documents with a category. `lanmu predict` needs none.", corpus=corpus
+            )
 
 
 @dataclass(frozen=True)
@@ -148,9 +157,9 @@ def score_other_news(
         problems["learned_by_final"], is_usable = Problem.of(ids[is_learned]), is_usable & ~is_learned
         if not is_usable.any():
             raise LanmuError(
-                f"{request.options.corpus_path}: the final model was trained on all of these "
-                "documents, so they "
-                "cannot test it. Name other news, or read the report of the evaluated model."
+                "{corpus}: the final model was trained on all of these documents, so they cannot test "
+                "it. Name other news, or read the report of the evaluated model.",
+                corpus=request.options.corpus_path,
             )
     if training is not None:
         is_overlap = are_among(texts[is_usable], training)

@@ -1,7 +1,8 @@
 """The figures of an evaluation. `Report` is report.json, field for field: see docs/files.md."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from lanmu.dictionary.why import WordStatus
 from lanmu.evaluate.stats import Verdict
 from lanmu.segment.index import CorrectionCounts
 from lanmu.segment.problems import Problem
@@ -83,6 +84,25 @@ class Changes:
     code_changed: bool
     dictionary_size_before: int
     models: dict[str, ModelChanges]
+    idle_stop_words: list[WordStatus] = field(
+        default_factory=list
+    )  # the first of the added ones that did nothing
+    idle_count: int = 0
+
+
+@dataclass(frozen=True)
+class PastRun:
+    """A row of `lanmu history`."""
+
+    number: int
+    time: str
+    accuracies: dict[str, float]
+    dictionary_size: int
+    options: list[str]
+    training: str  # a digest of the training documents
+    code: str  # a digest of lanmu's code
+    stop_words_added: list[str] = field(default_factory=list)
+    stop_words_removed: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """An audit for the terminal, the most useful finding first."""
 
+from lanmu.base.language import tr
 from lanmu.base.messages import list_names
 from lanmu.evaluate.audit import THIN, Audit
 from lanmu.report.layout import percent, safe, shortened, table
@@ -25,10 +26,14 @@ def _lines(lines: list[str]) -> str:
 
 
 def _labels(audit: Audit, limit: int) -> str:
-    summary = (
-        f"Labels that are probably wrong: {audit.probably_wrong:,} of {audit.documents:,}.\n"
-        f"Each was judged by {audit.model}, trained without that document and its reprints. "
-        f"It agrees with {percent(audit.accuracy)} of the labels."
+    summary = tr(
+        "Labels that are probably wrong: {probably_wrong:,} of {documents:,}.\nEach was judged by "
+        "{model}, trained without that document and its reprints. It agrees with {accuracy} of the "
+        "labels.",
+        probably_wrong=audit.probably_wrong,
+        documents=audit.documents,
+        model=audit.model,
+        accuracy=percent(audit.accuracy),
     )
     rows = [
         [
@@ -40,7 +45,7 @@ def _labels(audit: Audit, limit: int) -> str:
         ]
         for one in audit.labels[:limit]
     ]
-    head = ["Document", "Category", "Suggested", "Confidence", "Words behind it"]
+    head = [tr("Document"), tr("Category"), tr("Suggested"), tr("Confidence"), tr("Words behind it")]
     return f"{summary}\n\n{table([head, None, *rows], left=(0, 1, 2, 4))}" if rows else summary
 
 
@@ -49,8 +54,11 @@ def _reprints(audit: Audit) -> list[str]:
         return []
     shown = audit.reprints[: min(audit.disputed_reprints or GROUPS_SHOWN, GROUPS_SHOWN)]
     return [
-        f"Groups of copies and reprints: {len(audit.reprints):,}. Under different labels: "
-        f"{audit.disputed_reprints:,}.",
+        tr(
+            "Groups of copies and reprints: {count:,}. Under different labels: {disputed_reprints:,}.",
+            count=len(audit.reprints),
+            disputed_reprints=audit.disputed_reprints,
+        ),
         *(f"  {list_names((shortened(name, 40) for name in group), 4)}" for group in shown),
     ]
 
@@ -58,16 +66,21 @@ def _reprints(audit: Audit) -> list[str]:
 def _pairs(audit: Audit) -> list[str]:
     lines = []
     if audit.similar_names:
-        lines.append("Categories whose names nearly match:")
+        lines.append(tr("Categories whose names nearly match:"))
         lines += [
             f"  {category_name(first)}, {category_name(second)}"
             for first, second in audit.similar_names[:PAIRS_SHOWN]
         ]
     if audit.confused:
-        lines.append("Categories that the model can hardly tell apart:")
+        lines.append(tr("Categories that the model can hardly tell apart:"))
         lines += [
-            f"  {percent(pair.share, 0)} of {category_name(pair.category)} is taken for "
-            f"{category_name(pair.taken_for)}."
+            "  "
+            + tr(
+                "{share} of {category} is taken for {taken_for}.",
+                share=percent(pair.share, 0),
+                category=category_name(pair.category),
+                taken_for=category_name(pair.taken_for),
+            )
             for pair in audit.confused[:PAIRS_SHOWN]
         ]
     return lines
@@ -79,9 +92,21 @@ def _sizes(audit: Audit) -> list[str]:
         names = list_names(
             (f"{category_name(name)} {size}" for name, size in audit.thin_categories.items()), 12
         )
-        lines.append(f"Categories with fewer than {THIN} different texts: {names}")
+        lines.append(tr("Categories with fewer than {thin} different texts: {names}", thin=THIN, names=names))
     if audit.empty:
-        lines.append(f"Empty documents: {len(audit.empty):,} ({list_names(audit.empty, 3)})")
+        lines.append(
+            tr(
+                "Empty documents: {count:,} ({empty})",
+                count=len(audit.empty),
+                empty=list_names(audit.empty, 3),
+            )
+        )
     if audit.short:
-        lines.append(f"Very short documents: {len(audit.short):,} ({list_names(audit.short, 3)})")
+        lines.append(
+            tr(
+                "Very short documents: {count:,} ({short})",
+                count=len(audit.short),
+                short=list_names(audit.short, 3),
+            )
+        )
     return lines

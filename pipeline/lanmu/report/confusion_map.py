@@ -1,10 +1,12 @@
 """The page's confusion maps, with the documents behind each cell."""
 
-from collections import defaultdict
+from bisect import bisect_right
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from lanmu.base.language import tr
 from lanmu.base.messages import list_names
 from lanmu.base.workers import Workers
 from lanmu.evaluate.scores import Answers, confusion_matrix
@@ -13,16 +15,18 @@ from lanmu.report.layout import safe, shortened, width
 from lanmu.segment.index import SegmentedCorpus
 from lanmu.train.model import NO_ANSWER, Model
 
-MAP_CATEGORIES, CONFIDENT_MISTAKES = 16, 8
-MAX_QUOTED, MAX_QUOTED_PER_CELL = 400, 10
-MAX_NAMED, MAX_NAMED_PER_CELL = 2500, 40
+MAP_CATEGORIES, MAX_WEAKEST, CONFIDENT_MISTAKES = 16, 5, 8
+MAX_QUOTED, MAX_NAMED = 1000, 2500  # on the whole page, to keep it under 2 MB
+OTHERS = -2  # the column for all the categories that a map leaves out
 
 
 @dataclass(frozen=True)
 class Example:
     id: str
+    position: int  # among the test documents
     title: str
     confidence: float
+    copies: int  # how many more documents have this text and this mistake
     excerpt: Excerpt
 
 
@@ -33,100 +37,153 @@ class Cell:
     count: int
     is_right: bool
     level: float  # how dark it is
-    positions: list[int]  # of its mistakes among the test documents, the most confident first
+    positions: list[int]  # of its different texts among the test documents, the most confident first
     examples: list[Example] = field(default_factory=list)
     others: str = ""
 
 
+def weakest_categories(matrix: np.ndarray) -> list[int]:
+    """Those with the lowest accuracy: a quarter of the tested ones, and five at most."""
+    tested = np.flatnonzero(matrix.sum(axis=1))
+    accuracies = matrix.diagonal()[tested] / matrix.sum(axis=1)[tested]
+    lowest = np.argsort(accuracies, kind="stable")[: min(len(tested) // 4, MAX_WEAKEST)]
+    return tested[lowest[accuracies[lowest] < accuracies.max()]].tolist()
+
+
 class HeatMap:
-    def __init__(self, model: str, names: list[str], labels: np.ndarray, answers: Answers) -> None:
-        self.model, self.answers = model, answers
-        matrix = confusion_matrix(labels, answers.categories, len(names))
-        mistakes = matrix.copy()
-        np.fill_diagonal(mistakes, 0)
-        shown = _most_confused(mistakes[:, :-1])
-        columns = [*shown, NO_ANSWER] if matrix[shown, NO_ANSWER].any() else shown
+    def __init__(self, model: str, names: list[str], corpus: SegmentedCorpus, answers: Answers) -> None:
+        self.model, self.answers, self._all_names, self._test = model, answers, names, corpus.test
+        matrix = confusion_matrix(corpus.test.labels, answers.categories, len(names))
+        self.weakest = weakest_categories(matrix)
+        self.shown = shown = _categories_to_show(matrix, self.weakest)
         self.names = [names[category] for category in shown]
-        self.columns = self.names + ["none"] * (len(columns) - len(shown))
         self.has_long_names = max(map(width, self.names)) > (6 if len(shown) <= 12 else 4)
 
-        wrong = np.flatnonzero(answers.categories != labels)
-        wrong = wrong[np.argsort(-answers.confidences[wrong].round(9), kind="stable")]
-        self.confident = wrong[answers.categories[wrong] != NO_ANSWER][:CONFIDENT_MISTAKES].tolist()
-        positions = defaultdict(list)
+        # The last two columns are OTHERS and NO_ANSWER, which are their positions from the end.
+        left_out = np.delete(matrix[:, :-1], shown, axis=1).sum(axis=1)
+        matrix = np.column_stack([matrix[:, :-1], left_out, matrix[:, -1]])
+        extra = {
+            column: name
+            for column, name in {OTHERS: tr("others"), NO_ANSWER: tr("none")}.items()
+            if matrix[shown, column].any()
+        }
+        self.columns, columns = [*self.names, *extra.values()], [*shown, *extra]
+        largest = max([matrix[true, taken] for true in shown for taken in columns if true != taken] + [1])
+
+        mistakes, self.copies = self._different_mistakes()
+        self.confident = [position for position in mistakes if answers.categories[position] != NO_ANSWER][
+            :CONFIDENT_MISTAKES
+        ]
+        positions, labels, taken_for = (
+            defaultdict(list),
+            corpus.test.labels[mistakes],
+            answers.categories[mistakes],
+        )
         for position, true, taken in zip(
-            wrong.tolist(), labels[wrong].tolist(), answers.categories[wrong].tolist(), strict=True
+            mistakes,
+            labels.tolist(),
+            np.where(np.isin(taken_for, columns), taken_for, OTHERS).tolist(),
+            strict=True,
         ):
             positions[true, taken].append(position)
-        largest = max(mistakes[np.ix_(shown, columns)].max(), 1)
 
         def cell(true: int, taken: int) -> Cell:
-            level = round(0.08 + 0.6 * float(mistakes[true, taken] / largest) ** 0.7, 2)
-            title, count = _mistake_title(names, true, taken), int(matrix[true, taken])
-            return Cell(f"{model}-{true}-{taken}", title, count, true == taken, level, positions[true, taken])
+            count = int(matrix[true, taken])
+            level = round(0.08 + 0.6 * min(count / largest, 1) ** 0.7, 2)
+            return Cell(
+                f"{model}-{true}-{taken}",
+                self.title(true, taken),
+                count,
+                true == taken,
+                level,
+                positions[true, taken],
+            )
 
         self.rows = [[cell(true, taken) for taken in columns] for true in shown]
         self.cells = [cell for row in self.rows for cell in row if cell.positions]
 
+    def _different_mistakes(self) -> tuple[list[int], dict[int, int]]:
+        """Their positions, the most confident first, and how many copies each of them has."""
+        wrong = np.flatnonzero(self.answers.categories != self._test.labels)
+        wrong = wrong[np.argsort(-self.answers.confidences[wrong].round(9), kind="stable")]
+        texts = list(
+            zip(self._test.fingerprints[wrong].tolist(), self._test.labels[wrong].tolist(), strict=True)
+        )
+        firsts: dict[tuple[int, int], int] = {}
+        for text, position in zip(texts, wrong.tolist(), strict=True):
+            firsts.setdefault(text, position)
+        return list(firsts.values()), {firsts[text]: count - 1 for text, count in Counter(texts).items()}
 
-@dataclass(frozen=True)
-class Confusions:
-    maps: list[HeatMap]
-    quoted_per_cell: int
-    named_per_cell: int
-    confident: list[Example]  # the first model's surest mistakes
-
-
-def build_confusions(
-    corpus: SegmentedCorpus,
-    names: list[str],
-    models: list[Model],
-    answers: dict[str, Answers],
-    workers: Workers,
-) -> Confusions:
-    labels = corpus.test.labels
-    maps = [HeatMap(model.name, names, labels, answers[model.name]) for model in models]
-    sizes = np.array([len(cell.positions) for heat in maps for cell in heat.cells])
-    quoted = _fair_share(sizes, MAX_QUOTED_PER_CELL, MAX_QUOTED)
-    named = _fair_share(np.maximum(sizes - quoted, 0), MAX_NAMED_PER_CELL, MAX_NAMED)
-
-    wanted = []
-    for model, heat in zip(models, maps, strict=True):
-        positions = [position for cell in heat.cells for position in cell.positions[:quoted]]
-        positions += heat.confident if heat is maps[0] else []
-        wrong_answers = np.full(len(labels), UNWANTED)
-        wrong_answers[positions] = heat.answers.categories[positions]
-        wanted.append(WantedMistakes(model, wrong_answers))
-    texts = excerpts(corpus.test, wanted, workers)
-
-    def example(heat: HeatMap, position: int) -> Example:
-        title = _mistake_title(names, labels[position], heat.answers.categories[position])
-        return Example(
-            corpus.test_ids[position], title, heat.answers.confidences[position], texts[heat.model, position]
+    def title(self, true: int, taken: int) -> str:
+        if taken == NO_ANSWER:
+            return tr("{category} with no known word", category=self._all_names[true])
+        if taken == OTHERS:
+            return tr("{category} taken for the other categories", category=self._all_names[true])
+        return tr(
+            "{category} taken for {answer}", category=self._all_names[true], answer=self._all_names[taken]
         )
 
+
+def _categories_to_show(matrix: np.ndarray, weakest: list[int]) -> list[int]:
+    """The weakest, and then those with the largest confusions."""
+    mistakes = matrix[:, :-1] - np.diag(matrix.diagonal())
+    cells = np.argsort(-mistakes, axis=None, kind="stable")[: MAP_CATEGORIES**2]
+    involved = np.column_stack(np.divmod(cells, len(mistakes))).ravel().tolist()
+    return sorted(list(dict.fromkeys([*weakest, *involved]))[:MAP_CATEGORIES])
+
+
+def quote(
+    corpus: SegmentedCorpus, wanted: list[tuple[Model, HeatMap, list[int]]], workers: Workers
+) -> dict[tuple[str, int], Example]:
+    """These mistakes of each model, by its name and their positions."""
+    test, mistakes = corpus.test, []
+    for model, heat, positions in wanted:
+        wrong_answers = np.full(len(test), UNWANTED)
+        wrong_answers[positions] = heat.answers.categories[positions]
+        mistakes.append(WantedMistakes(model, wrong_answers))
+    texts = excerpts(test, mistakes, workers)
+    return {
+        (heat.model, position): Example(
+            id=corpus.test_ids[position],
+            position=position,
+            title=heat.title(test.labels[position], heat.answers.categories[position]),
+            confidence=heat.answers.confidences[position],
+            copies=heat.copies[position],
+            excerpt=texts[heat.model, position],
+        )
+        for _, heat, positions in wanted
+        for position in positions
+    }
+
+
+def fill_cells(
+    corpus: SegmentedCorpus, maps: list[HeatMap], models: dict[str, Model], workers: Workers, limit: int
+) -> list[Example]:
+    """Quote up to `limit` documents in the cells, and name more.
+
+    It returns the first map's surest mistakes.
+    """
+    sizes = np.array([len(cell.positions) for heat in maps for cell in heat.cells], int)
+    quoted = _fair_share(sizes, limit)
+    named = _fair_share(np.maximum(sizes - quoted, 0), MAX_NAMED)
+    wanted = [
+        (models[heat.model], heat, [position for cell in heat.cells for position in cell.positions[:quoted]])
+        for heat in maps
+    ]
+    wanted[0][2].extend(maps[0].confident)
+    examples = quote(corpus, wanted, workers)
     for heat in maps:
         for cell in heat.cells:
-            cell.examples = [example(heat, position) for position in cell.positions[:quoted]]
-            other_ids = [corpus.test_ids[position] for position in cell.positions[quoted:]]
+            cell.examples = [examples[heat.model, position] for position in cell.positions[:quoted]]
+            rest = cell.positions[quoted:]
             cell.others = list_names(
-                (shortened(safe(name), 60) for name in other_ids[:named]), named, len(other_ids)
+                (shortened(safe(corpus.test_ids[position]), 60) for position in rest[:named]),
+                named,
+                len(rest),
             )
-    return Confusions(maps, quoted, named, [example(maps[0], position) for position in maps[0].confident])
+    return [examples[maps[0].model, position] for position in maps[0].confident]
 
 
-def _mistake_title(names: list[str], true: int, taken: int) -> str:
-    if taken == NO_ANSWER:
-        return f"{names[true]} with no known word"
-    return f"{names[true]} taken for {names[taken]}"
-
-
-def _most_confused(mistakes: np.ndarray) -> list[int]:
-    cells = np.argsort(-mistakes, axis=None, kind="stable")[: MAP_CATEGORIES**2]
-    involved = dict.fromkeys(np.column_stack(np.divmod(cells, len(mistakes))).ravel().tolist())
-    return sorted(list(involved)[:MAP_CATEGORIES])
-
-
-def _fair_share(sizes: np.ndarray, limit: int, total: int) -> int:
-    """How many each cell may show, up to `limit`, so that all together show no more than `total`."""
-    return next((each for each in range(limit, 1, -1) if np.minimum(sizes, each).sum() <= total), 1)
+def _fair_share(sizes: np.ndarray, total: int) -> int:
+    """How many each cell may show, so that all together show no more than `total`."""
+    return bisect_right(range(1, total + 1), total, key=lambda each: np.minimum(sizes, each).sum())

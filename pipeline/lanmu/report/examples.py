@@ -1,4 +1,4 @@
-"""The words and the documents that the web page shows."""
+"""The stretches of wrongly classified documents that the web page quotes."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,15 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from lanmu.base.workers import Workers
-from lanmu.dictionary.stage import Dictionary
-from lanmu.dictionary.stopwords import can_be_listed
 from lanmu.segment.store import DocumentSet, ShardSlice
 from lanmu.tagger.batch import TaggedBatch
 from lanmu.train.explain import can_explain, token_parts
 from lanmu.train.model import Model, workers_for
 
 EXCERPT_TOKENS, EXCERPT_CHARACTERS, LEAD_TOKENS = 90, 240, 10
-MISLEADING_WORDS, TELLING_WORDS = 6, 10
+MISLEADING_WORDS = 6
 MAX_WORD_LENGTH = 30
 UNWANTED = -2
 
@@ -82,7 +80,8 @@ def _excerpt(batch: TaggedBatch, row: int, pushes: np.ndarray) -> Excerpt:
     is_worst[worst_terms] = True
     marked = pushing[is_worst[term_of_use]]
 
-    first = _densest_start(marked) if len(tokens) > EXCERPT_TOKENS else 0
+    is_long = len(marked) and (len(tokens) > EXCERPT_TOKENS or batch.lengths[row] > EXCERPT_CHARACTERS / 2)
+    first = _densest_start(pushing[term_of_use == worst_terms[0]], marked) if is_long else 0
     shown = np.arange(first, min(first + EXCERPT_TOKENS, len(tokens)))
     words = batch.as_written(row, np.concatenate([shown, pushing[first_uses[worst_terms]]]))
     pieces, count = _highlighted(words[: len(shown)], set((marked - first).tolist()))
@@ -91,12 +90,12 @@ def _excerpt(batch: TaggedBatch, row: int, pushes: np.ndarray) -> Excerpt:
     return Excerpt(pieces, list(dict.fromkeys(word[:MAX_WORD_LENGTH] for word in words[len(shown) :])))
 
 
-def _densest_start(marked: np.ndarray) -> int:
-    """Where to start so that the excerpt holds as many of the marked tokens as it can."""
-    if not len(marked):
-        return 0
-    within_reach = np.searchsorted(marked, marked + EXCERPT_TOKENS - LEAD_TOKENS) - np.arange(len(marked))
-    return max(0, int(marked[within_reach.argmax()]) - LEAD_TOKENS)
+def _densest_start(worst: np.ndarray, marked: np.ndarray) -> int:
+    """Start just before a use of the word that misled most: the one that most marked tokens follow."""
+    within_reach = np.searchsorted(marked, worst + EXCERPT_TOKENS - LEAD_TOKENS) - np.searchsorted(
+        marked, worst
+    )
+    return max(0, int(worst[within_reach.argmax()]) - LEAD_TOKENS)
 
 
 def _highlighted(words: list[str], marked: set[int]) -> tuple[list[str], int]:
@@ -111,24 +110,3 @@ def _highlighted(words: list[str], marked: set[int]) -> tuple[list[str], int]:
         else:
             pieces[-1] += " " if word.isspace() else word[:EXCERPT_CHARACTERS]
     return pieces, len(words)
-
-
-def telling_words(dictionary: Dictionary, category_count: int) -> list[list[str]]:
-    """For each of the first categories, the words with the greatest p log(p / q).
-
-    p is the share of the category's training documents that hold the word, and q that of all the others.
-    """
-    counts = dictionary.class_counts
-    by_category, total = counts.documents.tocsc(), counts.category_sizes.sum()
-    lists = []
-    for category, size in enumerate(counts.category_sizes[:category_count]):
-        entries = slice(*by_category.indptr[category : category + 2])
-        words, inside = by_category.indices[entries], by_category.data[entries]
-        p, q = inside / size, (counts.document_frequencies[words] - inside + 1) / (total - size + 1)
-        merit = p * np.log(p / q)
-        best = np.argsort(-merit)[:TELLING_WORDS]
-        lists.append(
-            [word for word in dictionary.words[words[best[merit[best] > 0]]] if len(word) <= MAX_WORD_LENGTH]
-        )
-    allowed = can_be_listed([word for own in lists for word in own])
-    return [[word for word in own if word in allowed] for own in lists]

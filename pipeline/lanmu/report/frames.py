@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lanmu.evaluate.results import ModelScores
+from lanmu.evaluate.results import ModelScores, PastRun
 from lanmu.evaluate.scores import Answers, confusion_matrix
 from lanmu.segment.index import CorpusSummary, SegmentedCorpus
 from lanmu.train.predict import Prediction
@@ -24,6 +24,12 @@ def of_predictions(predictions: list[Prediction]) -> pd.DataFrame:
         for one in predictions
     ]
     return pd.DataFrame(rows, columns=["id", "category", "confidence", "runner_up", "reason"])
+
+
+def of_runs(runs: list[PastRun]) -> pd.DataFrame:
+    names = ("time", "dictionary_size", "stop_words_added", "stop_words_removed", "options")
+    rows = [run.accuracies | {name: getattr(run, name) for name in names} for run in runs]
+    return pd.DataFrame(rows, pd.Index([run.number for run in runs], name="run"))
 
 
 def category_sizes(summary: CorpusSummary) -> pd.DataFrame:

@@ -1,26 +1,43 @@
-"""report.html: one file, which stays under 2 MB for any corpus because everything in it is capped."""
+"""report.html: one file, which stays under 2 MB for any corpus because everything in it is capped.
+
+The page has a template for each section, and this file has a function for what each of those needs.
+"""
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import groupby
 
+from lanmu.base.language import tr
 from lanmu.base.workers import Workers
 from lanmu.dictionary.stage import Dictionary
+from lanmu.dictionary.stopwords import can_be_listed
 from lanmu.evaluate.compare import SettingResult
-from lanmu.evaluate.results import CategoryScores, Report
+from lanmu.evaluate.results import PastRun, Report
 from lanmu.evaluate.scores import PRECISION_TARGETS, Answers
 from lanmu.evaluate.suggest import suggest_stop_words
-from lanmu.report import terminal, wording
-from lanmu.report.confusion_map import build_confusions
-from lanmu.report.curves import panels
-from lanmu.report.examples import telling_words
+from lanmu.report import changes_text, curves, terminal, wording
+from lanmu.report.caveats import caveats
+from lanmu.report.confusion_map import MAX_QUOTED, HeatMap, fill_cells
+from lanmu.report.examples import MAX_WORD_LENGTH
 from lanmu.report.layout import percent, safe
+from lanmu.report.model_text import history_rows, optimism_text
 from lanmu.report.recipe import build_recipe
 from lanmu.report.templating import template
 from lanmu.segment.index import SegmentedCorpus
+from lanmu.train.inspection import telling_words
 from lanmu.train.model import Model
 
-MAX_MAPS, MAX_BARS = 3, 1200
-TELLING_CATEGORIES, SUGGESTIONS = 200, 15
+MAX_MAPS, MAX_BARS, MAX_DRAWN_BARS = 3, 1000, 200
+TELLING_CATEGORIES, TELLING_WORDS, SUGGESTIONS = 200, 10, 15
+LEADERS, MAX_MOVED, NAMED_DOCUMENTS, MAX_RUNS = 8, 40, 10, 30
+Values = dict[str, object]  # for a template
+
+
+@dataclass(frozen=True)
+class Comparison:
+    results: list[SettingResult]  # the best first
+    command: str  # that chooses the best
+    is_outdated: bool
 
 
 @dataclass(frozen=True)
@@ -31,70 +48,135 @@ class PageInputs:
     models: dict[str, Model]
     answers: dict[str, Answers]
     stop_lines: list[str]
-    comparison: list[SettingResult]
-    is_comparison_outdated: bool
+    comparison: Comparison | None
+    history: list[PastRun]
 
 
 def render_page(inputs: PageInputs, workers: Workers) -> str:
-    report, corpus, dictionary = inputs.report, inputs.corpus, inputs.dictionary
-    names = [safe(wording.category_name(category)) for category in corpus.categories]
-    mapped = [inputs.models[name] for name in report.best_first()[:MAX_MAPS]]
+    return template("report.html").render(page_values(inputs, workers, MAX_QUOTED))
+
+
+def page_values(inputs: PageInputs, workers: Workers, max_quoted: int) -> Values:
+    maps = heat_maps(inputs)
     with ThreadPoolExecutor(1) as pool:  # The two slow parts overlap.
-        suggestions = pool.submit(suggest_stop_words, dictionary, SUGGESTIONS)
-        confusions = build_confusions(corpus, names, mapped, inputs.answers, workers)
-        telling = telling_words(dictionary, TELLING_CATEGORIES)
-        page_template = template("report.html")
-    categories, open_bars = terminal.categories_to_show(report.models)
-    return page_template.render(
-        report=report,
-        category_count=len(names),
-        edits=_edit_lines(report),
-        changes=_change_lines(report),
-        caveats=terminal.caveats(report),
-        precision={
-            name: [terminal.precision_cell(point) for point in m.precision_targets.values()]
-            for name, m in report.models.items()
-        },
-        precision_targets=PRECISION_TARGETS,
-        with_encoder=[model.name for model in mapped if model.has_encoder],
-        tested_count=len(categories),
-        open_bars=open_bars,
-        bars=_bars(report, categories[: MAX_BARS // len(report.models)]),
-        confusions=confusions,
-        telling=list(zip(names, telling, strict=False)),
-        suggestions=suggestions.result(),
-        passages=[(safe(wording.category_name(one.category)), one) for one in report.boilerplate],
-        problems=wording.problem_lines(report.problems, named=5),
-        curves=inputs.comparison and panels(inputs.comparison),
-        curves_outdated=inputs.is_comparison_outdated,
-        recipe=build_recipe(dictionary.settings, inputs.stop_lines, corpus.header.preparation.user_words),
-        split=wording.split_text(corpus.summary.split, dictionary.settings),
+        words = pool.submit(_words, inputs)
+        confident = fill_cells(inputs.corpus, maps, inputs.models, workers, max_quoted)
+    with_encoder = [heat.model for heat in maps if inputs.models[heat.model].has_encoder]
+    confusions = {"maps": maps, "confident": confident, "with_encoder": with_encoder}
+    return (
+        overall_values(inputs) | _categories(inputs, maps[0]) | confusions | words.result() | _details(inputs)
     )
 
 
-def _bars(report: Report, categories: list[str]) -> list[tuple[str, dict[str, CategoryScores]]]:
-    """Each category's name, with its scores by model."""
+def heat_maps(inputs: PageInputs) -> list[HeatMap]:
+    names = list(map(_name, inputs.corpus.categories))
     return [
-        (
-            safe(wording.category_name(category)),
-            {name: m.categories[category] for name, m in report.models.items()},
-        )
-        for category in categories
+        HeatMap(name, names, inputs.corpus, inputs.answers[name])
+        for name in inputs.report.best_first()[:MAX_MAPS]
     ]
 
 
-def _edit_lines(report: Report) -> list[str]:
-    if report.changes is None:
-        return []
-    if report.changes.unchanged:
-        return ["Nothing has changed."]
-    return terminal.edit_lines(report.changes, report.dictionary_size)
+def _name(category: str) -> str:
+    return safe(wording.category_name(category))
 
 
-def _change_lines(report: Report) -> dict[str, str]:
-    """A sentence for each model that ran before the edit too."""
-    changes = report.changes.models if report.changes and not report.changes.unchanged else {}
+def overall_values(inputs: PageInputs) -> Values:
+    report, changes = inputs.report, inputs.report.changes
+    values = {
+        "report": report,
+        "category_count": len(inputs.corpus.categories),
+        "caveats": caveats(report),
+        "optimism": optimism_text(len(inputs.history)),
+    }
+    if changes is None or changes.unchanged:
+        return values | {
+            "edits": [tr("Nothing has changed.")] if changes else [],
+            "verdicts": {},
+            "moved": [],
+            "changed_documents": [],
+        }
+    moved = [
+        category
+        for category in terminal.categories_to_show(report.models)[0]
+        if any(
+            own.categories_before[category] != report.models[name].categories[category].accuracy
+            for name, own in changes.models.items()
+        )
+    ]
+    idle = wording.idle_lines(changes.idle_stop_words, changes.idle_count, inputs.dictionary.settings)
+    return values | {
+        "edits": changes_text.edit_lines(changes, report.dictionary_size) + idle,
+        "verdicts": {
+            name: tr(
+                "It was {accuracy}. {result}.",
+                accuracy=percent(own.accuracy_before, 2),
+                result=changes_text.paired_result(own),
+            )
+            for name, own in changes.models.items()
+        },
+        "moved": changes_text.before_and_after(report, changes, moved[:MAX_MOVED]) if moved else [],
+        "changed_documents": [
+            f"{name} {line}"
+            for name, own in changes.models.items()
+            for line in changes_text.document_lines(own, NAMED_DOCUMENTS)
+        ],
+    }
+
+
+def _categories(inputs: PageInputs, best: HeatMap) -> Values:
+    models = inputs.report.models
+    categories, open_bars = terminal.categories_to_show(models)
+    weakest = {inputs.corpus.categories[label] for label in best.weakest}
+    bars = [
+        (
+            _name(category),
+            category in weakest,
+            {name: model.categories[category] for name, model in models.items()},
+        )
+        for category in categories[: MAX_BARS // len(models)]
+    ]
     return {
-        name: f"Was {percent(change.accuracy_before, 2)}. {terminal.paired_result(change)}."
-        for name, change in changes.items()
+        "bars": bars,
+        "drawn_bars": bars[: MAX_DRAWN_BARS // len(models)],
+        "open_bars": open_bars,
+        "tested_count": len(categories),
+    }
+
+
+def _words(inputs: PageInputs) -> Values:
+    best = inputs.report.best_first()[0]
+    words = telling_words(inputs.models[best], TELLING_WORDS)
+    allowed = can_be_listed([one.word for one in words if len(one.word) <= MAX_WORD_LENGTH])
+    telling = [
+        (_name(category), [one for one in own if one.word in allowed])
+        for category, own in groupby(words, lambda one: one.category)
+    ]
+    return {
+        "telling_model": best,
+        "telling": telling[:TELLING_CATEGORIES],
+        "suggestions": suggest_stop_words(inputs.dictionary, SUGGESTIONS),
+    }
+
+
+def _details(inputs: PageInputs) -> Values:
+    report, comparison, settings = inputs.report, inputs.comparison, inputs.dictionary.settings
+    head, *runs = history_rows(inputs.history)
+    return {
+        "comparison": comparison,
+        "leaders": comparison.results[:LEADERS] if comparison else [],
+        "comparison_charts": curves.comparison_charts(comparison.results) if comparison else [],
+        "precision_rows": [
+            ["--precision", *map(str, PRECISION_TARGETS)],
+            *(
+                [name, *map(terminal.precision_cell, model.precision_targets.values())]
+                for name, model in report.models.items()
+            ),
+        ],
+        "precision_chart": curves.precision_chart(report.models),
+        "history_rows": [head, *runs[-MAX_RUNS:]],
+        "history_chart": curves.history_chart(inputs.history),
+        "problems": wording.problem_lines(report.problems, named=5),
+        "passages": [terminal.passage_line(passage, 120) for passage in report.boilerplate],
+        "recipe": build_recipe(settings, inputs.stop_lines, inputs.corpus.header.preparation.user_words),
+        "split": wording.split_text(inputs.corpus.summary.split, settings),
     }

@@ -8,7 +8,7 @@ from dataclasses import asdict
 
 from lanmu.base.decoding import BOM
 from lanmu.evaluate.compare import SettingResult
-from lanmu.evaluate.scores import Answers
+from lanmu.evaluate.scores import Answers, confusion_matrix
 from lanmu.report.layout import safe
 from lanmu.segment.index import SegmentedCorpus
 
@@ -36,6 +36,15 @@ def predictions_csv(corpus: SegmentedCorpus, answers: dict[str, Answers]) -> str
     columns = [[names[number] for number in column.tolist()] for column in numbers]
     rows = zip(map(text_cell, corpus.test_ids), *columns, strict=True)
     return BOM + csv_text([["id", "category", *answers]]) + csv_text(rows)
+
+
+def confusion_csv(corpus: SegmentedCorpus, answers: dict[str, Answers]) -> str:
+    """A row for each model and true category, and a column for each answer."""
+    names, rows = list(map(text_cell, corpus.categories)), []
+    for model, own in answers.items():
+        matrix = confusion_matrix(corpus.test.labels, own.categories, len(names))
+        rows += [[model, name, *counts] for name, counts in zip(names, matrix.tolist(), strict=True)]
+    return BOM + csv_text([["model", "category", *names, "no_answer"], *rows])
 
 
 def comparison_csv(results: list[SettingResult]) -> str:

@@ -2,7 +2,8 @@
 
 import logging
 
-from lanmu.base.messages import Note, counted, list_names
+from lanmu.base.language import later, tr, trn
+from lanmu.base.messages import Note, list_names
 from lanmu.base.settings import Settings
 from lanmu.corpus.categories import display_name
 from lanmu.corpus.request import TableNote
@@ -14,100 +15,138 @@ from lanmu.segment.problems import Problem
 
 NOTES = {
     # About the files
-    "not_read": "Not read: {names}.",
-    "passed_over": "Passed over as hidden files, backups or READMEs: {names}.",
-    "empty_folders": "Folders with no documents: {names}.",
-    "inside_folder": "The corpus is in the folder {names}.",
-    "outer_folders_joined": "The categories are the folders inside {names}.",
-    "inner_folders_joined": "The folders inside {names} count as part of them. See --category-from inner.",
-    "train_part": "The train part is {names}.",
-    "test_part": "The test part is {names}.",
-    "test_part_unlabelled": "{names} has no categories, so it cannot be the test part. `lanmu "
-    "predict` reads it.",
-    "dev_part_unused": "The dev part is left alone: {names}.",
-    "own_test_part_unused": "The corpus's own test part is left alone, because --test names {names}.",
-    "lines_above_records": "{names}: the lines above the first record are not read.",
-    "taken_as_one_document": "{names} was taken as one document. If each line is one, give --lines.",
-    "sheets_read": "{subject}: the sheets that were read are {names}.",
-    "sheets_not_read": "{subject}: the sheets that were not read are {names}. --sheet chooses another.",
-    "keys_not_read": "{subject}: the keys beside its list of records are not read ({names}).",
-    "class_file_used": "{subject} names the ids: {names}.",
-    "repeated_headers": "Rows that repeat the header are not documents: {names}.",
-    "one_category": "Taken as one category: {names}.",
+    "not_read": later("Not read: {names}."),
+    "passed_over": later("Passed over as hidden files, backups or READMEs: {names}."),
+    "empty_folders": later("Folders with no documents: {names}."),
+    "inside_folder": later("The corpus is in the folder {names}."),
+    "outer_folders_joined": later("The categories are the folders inside {names}."),
+    "inner_folders_joined": later(
+        "The folders inside {names} count as part of them. See --category-from inner."
+    ),
+    "train_part": later("The train part is {names}."),
+    "test_part": later("The test part is {names}."),
+    "test_part_unlabelled": later(
+        "{names} has no categories, so it cannot be the test part. `lanmu predict` reads it."
+    ),
+    "dev_part_unused": later("The dev part is left alone: {names}."),
+    "own_test_part_unused": later("The corpus's own test part is left alone, because --test names {names}."),
+    "lines_above_records": later("{names}: the lines above the first record are not read."),
+    "taken_as_one_document": later("{names} was taken as one document. If each line is one, give --lines."),
+    "sheets_read": later("{subject}: the sheets that were read are {names}."),
+    "sheets_not_read": later(
+        "{subject}: the sheets that were not read are {names}. --sheet chooses another."
+    ),
+    "keys_not_read": later("{subject}: the keys beside its list of records are not read ({names})."),
+    "class_file_used": later("{subject} names the ids: {names}."),
+    "repeated_headers": later("Rows that repeat the header are not documents: {names}."),
+    "one_category": later("Taken as one category: {names}."),
     # About one table. These share a line.
-    "text_columns": "The text is in {names}.",
-    "text_columns_no_header": "It has no header. The text is in {names}.",
-    "label_column": "The category is in {names}.",
-    "columns_not_read": "Columns not read: {names}.",
-    "title_rows": "Title rows not read: {count:,}.",
+    "text_columns": later("The text is in {names}."),
+    "text_columns_no_header": later("It has no header. The text is in {names}."),
+    "label_column": later("The category is in {names}."),
+    "columns_not_read": later("Columns not read: {names}."),
+    "title_rows": later("Title rows not read: {count:,}."),
     # About the work folder
-    "waiting": "Waiting for another run in {subject} to finish.",
-    "another_corpus": "This is another corpus than last time, so the options go back to their defaults.",
-    "set_aside": "The results for the earlier corpus are now in {subject}.",
-    "stop_list_created": "Created {subject} from the shipped list. It is yours to edit.",
-    "stop_list_switched": "The stop list is now {subject}, and no longer {names}.",
-    "old_path_used": "The work folder has moved without {subject}, so that is read where it was.",
-    "models_outdated": "These models are scored as they were saved, though `lanmu run` would train "
-    "them again: {names}.",
-    "no_corrections": "{names} has no corrections yet. Fill in its column `correction`, and save it.",
-    "corrections_left": "These corrections no longer apply: {names}. To keep them, repeat "
-    "--corrections for each.",
-    "final_outdated": "The final {subject} model is out of date, because the documents, the stop "
-    "list, the options "
-    "or lanmu have changed. It is used as it is. `lanmu train --final` trains it again.",
-    "final_unchecked": "lanmu cannot tell whether the final model is up to date, and uses it as it "
-    "is. {subject}",
-    "final_of_another_kind": "There is no final {subject} model, so the evaluated one is used. "
-    "Final models: {names}.",
-    "downloading": "Downloading the encoder {subject} ({count:,} MB) from {names}. This happens only once.",
-    "outside_final": "Documents outside the chosen categories or ids stay out of the final model "
-    "too: {count:,}.",
+    "waiting": later("Waiting for another run in {subject} to finish."),
+    "another_corpus": later(
+        "This is another corpus than last time, so the options go back to their defaults."
+    ),
+    "set_aside": later("The results for the earlier corpus are now in {subject}."),
+    "stop_list_created": later("Created {subject} from the shipped list. It is yours to edit."),
+    "stop_list_switched": later("The stop list is now {subject}, and no longer {names}."),
+    "old_path_used": later("The work folder has moved without {subject}, so that is read where it was."),
+    "models_outdated": later(
+        "These models are scored as they were saved, though `lanmu run` would train them again: {names}."
+    ),
+    "no_corrections": later("{names} has no corrections yet. Fill in its column `correction`, and save it."),
+    "corrections_left": later(
+        "These corrections no longer apply: {names}. To keep them, repeat --corrections for each."
+    ),
+    "final_outdated": later(
+        "The final {subject} model is out of date, because the documents, the stop list, the options or "
+        "lanmu have changed. It is used as it is. `lanmu train --final` trains it again."
+    ),
+    "final_unchecked": later(
+        "lanmu cannot tell whether the final model is up to date, and uses it as it is. {subject}"
+    ),
+    "final_of_another_kind": later(
+        "There is no final {subject} model, so the evaluated one is used. Final models: {names}."
+    ),
+    "downloading": later(
+        "Downloading the encoder {subject} ({count:,} MB) from {names}. This happens only once."
+    ),
+    "inspected_outdated": later(
+        "This is {subject} as it was saved. It is out of date, so training would change it."
+    ),
+    "outside_final": later(
+        "Documents outside the chosen categories or ids stay out of the final model too: {count:,}."
+    ),
     # About new text
-    "new_damaged": "Damaged, so given no category (--encoding reads them): {names}",
-    "new_gibberish": "Hardly made of words, so given no category (they may need --encoding big5 or "
-    "another): {names}",
-    "new_garbled": "With bytes that --encoding could not read: {names}",
-    "values_only": "{subject} has the values of the classified sheets, without their formats, "
-    "formulas or charts. "
-    "Those come back whole from an .xlsx file to an .xlsx file.",
-    "sizes_left_out": "The whole dictionary has {count:,} words, so larger sizes are left out.",
+    "new_damaged": later("Damaged, so given no category (--encoding reads them): {names}"),
+    "new_gibberish": later(
+        "Hardly made of words, so given no category (they may need --encoding big5 or another): {names}"
+    ),
+    "new_garbled": later("With bytes that --encoding could not read: {names}"),
+    "values_only": later(
+        "{subject} has the values of the classified sheets, without their formats, formulas or charts. "
+        "Those come back whole from an .xlsx file to an .xlsx file."
+    ),
+    "sizes_left_out": later("The whole dictionary has {count:,} words, so larger sizes are left out."),
 }
 FORMS = {
-    "archive": "an archive",
-    "parts": "train and test parts",
-    "category_folders": "category folders",
-    "flat_folder": "files named category_number",
-    "file_list": "a list of files",
-    "file_per_category": "a file for each category",
-    "sheet_per_category": "a sheet for each category",
-    "lines": "a document on each line",
-    "table": "table rows",
-    "sogou_dump": "Sogou <doc> records",
-    "chapters": "book.chapter records",
-    "fasttext": "fastText lines",
+    "archive": later("an archive"),
+    "parts": later("train and test parts"),
+    "category_folders": later("category folders"),
+    "flat_folder": later("files named category_number"),
+    "file_list": later("a list of files"),
+    "file_per_category": later("a file for each category"),
+    "sheet_per_category": later("a sheet for each category"),
+    "lines": later("a document on each line"),
+    "table": later("table rows"),
+    "sogou_dump": later("Sogou <doc> records"),
+    "chapters": later("book.chapter records"),
+    "fasttext": later("fastText lines"),
 }
 CORRECTION_PROBLEMS = {
-    "unmatched_corrections": "Corrections that match no document, or whose text or label has "
-    "changed since, and are not applied",
-    "unknown_corrections": "Corrections that name no category, and are not applied (type a new one "
-    "as new: NAME)",
-    "conflicting_corrections": "Corrections that contradict each other, and are not applied",
-    "corrections_like_tests": "Confirmed rows that are reprints of test documents, and are not trained on",
+    "unmatched_corrections": later(
+        "Corrections that match no document, or whose text or label has changed since, and are not applied"
+    ),
+    "unknown_corrections": later(
+        "Corrections that name no category, and are not applied (type a new one as new: NAME)"
+    ),
+    "conflicting_corrections": later("Corrections that contradict each other, and are not applied"),
+    "corrections_like_tests": later(
+        "Confirmed rows that are reprints of test documents, and are not trained on"
+    ),
 }
 PROBLEMS = {
-    "damaged": "Damaged and left out (if all files share an encoding, --encoding NAME reads them)",
-    "gibberish": "Hardly made of words, and left out (they may need --encoding big5 or another)",
-    "garbled": "With bytes that --encoding could not read (if many, try without it)",
-    "unlabelled": "Without a category and left out",
-    "empty": "Empty",
-    "repeated": "Repeats of an earlier document",
-    "reprints": "Reprints of an earlier document, with small changes",
-    "labelled_two_ways": "With a copy under another category",
-    "also_in_training": "Test documents that are also training documents, or reprints of them",
-    "learned_by_final": "Not scored, because the final model was trained on them",
+    "damaged": later("Damaged and left out (if all files share an encoding, --encoding NAME reads them)"),
+    "gibberish": later("Hardly made of words, and left out (they may need --encoding big5 or another)"),
+    "garbled": later("With bytes that --encoding could not read (if many, try without it)"),
+    "unlabelled": later("Without a category and left out"),
+    "empty": later("Empty"),
+    "repeated": later("Repeats of an earlier document"),
+    "reprints": later("Reprints of an earlier document, with small changes"),
+    "labelled_two_ways": later("With a copy under another category"),
+    "also_in_training": later("Test documents that are also training documents, or reprints of them"),
+    "learned_by_final": later("Not scored, because the final model was trained on them"),
     **CORRECTION_PROBLEMS,
 }
-_PARTS_OF_SPEECH = {"a": "adjective", "d": "adverb", "m": "number", "n": "noun", "r": "pronoun", "v": "verb"}
+_PARTS_OF_SPEECH = {
+    "a": later("adjective"),
+    "d": later("adverb"),
+    "m": later("number"),
+    "n": later("noun"),
+    "r": later("pronoun"),
+    "v": later("verb"),
+}
+REASONS = {
+    "no known word": later("no known word"),
+    "damaged file": later("damaged file"),
+    "gibberish": later("gibberish"),
+    "below --min-confidence": later("below --min-confidence"),
+    "below --precision": later("below --precision"),
+}
 MAX_NOTES = 20
 
 
@@ -118,7 +157,7 @@ def category_name(category: str) -> str:
 def note_text(note: Note) -> str:
     sentence = NOTES.get(note.kind, f"{note.kind}: {{names}}.")  # A new reader's notes need no entry to show.
     names = list_names((_name_text(name) for name in note.names), 12, note.count if note.names else None)
-    return sentence.format(subject=note.subject, names=names, count=note.count)
+    return tr(sentence, subject=note.subject, names=names, count=note.count)
 
 
 def log_notes(event: object) -> None:
@@ -129,7 +168,11 @@ def log_notes(event: object) -> None:
 
 def _name_text(name: str) -> str:
     """A column without a header is named by its number, as #2."""
-    return f"column {name[1:]}" if name[:1] == "#" and name[1:].isdecimal() else shortened(name, 80)
+    return (
+        tr("column {number}", number=name[1:])
+        if name[:1] == "#" and name[1:].isdecimal()
+        else shortened(name, 80)
+    )
 
 
 def reading_lines(notes: list[Note], tables: list[TableNote]) -> list[str]:
@@ -141,21 +184,26 @@ def reading_lines(notes: list[Note], tables: list[TableNote]) -> list[str]:
         merged[key] = Note(note.kind, note.subject, before.names + note.names, before.count + note.count)
     lines = [f"{table.name}: {' '.join(map(note_text, table.decisions))}" for table in tables[:MAX_NOTES]]
     if len(tables) > MAX_NOTES:
-        lines.append(f"Tables with yet other columns: {len(tables) - MAX_NOTES:,}.")
+        lines.append(tr("Tables with yet other columns: {count:,}.", count=len(tables) - MAX_NOTES))
     return [*map(note_text, merged.values()), *lines]
 
 
 def form_text(forms: list[str]) -> str:
-    return ", ".join(FORMS.get(form, form) for form in forms)
+    return ", ".join(tr(FORMS.get(form, form)) for form in forms)
 
 
 def split_text(kind: str, settings: Settings) -> str:
     percent = 100 * (settings.test_size or DEFAULT_TEST_SIZE)
     return {
-        "random": f"a stratified {100 - percent:g}/{percent:g} split, seed {settings.seed}",
-        "by_number": "by number",
-        "test_corpus": "by --test",
-        "own_parts": "the corpus's own parts",
+        "random": tr(
+            "a stratified {train:g}/{test:g} split, seed {seed}",
+            train=100 - percent,
+            test=percent,
+            seed=settings.seed,
+        ),
+        "by_number": tr("by number"),
+        "test_corpus": tr("by --test"),
+        "own_parts": tr("the corpus's own parts"),
     }[kind]
 
 
@@ -168,49 +216,110 @@ def problem_lines(problems: dict[str, Problem], named: int = 2) -> list[str]:
     for kind, problem in problems.items():
         ids = problem.ids[: 10 if kind in ("damaged", "gibberish", *CORRECTION_PROBLEMS) else named]
         if problem.count:
-            lines.append(f"{PROBLEMS[kind]}: {problem.count:,} ({first_of(ids, problem.count)})")
+            lines.append(
+                tr(
+                    "{title}: {count:,} ({ids})",
+                    title=tr(PROBLEMS[kind]),
+                    count=problem.count,
+                    ids=first_of(ids, problem.count),
+                )
+            )
     return lines
 
 
 def correction_text(counts: CorrectionCounts) -> str:
-    return (
-        f"Corrections: {counts.relabelled:,} relabelled, {counts.dropped:,} dropped, "
-        f"{counts.confirmed:,} kept, "
-        f"and {counts.added:,} added for training."
+    return tr(
+        "Corrections: {relabelled:,} relabelled, {dropped:,} dropped, {confirmed:,} kept, and "
+        "{added:,} added for training.",
+        relabelled=counts.relabelled,
+        dropped=counts.dropped,
+        confirmed=counts.confirmed,
+        added=counts.added,
     )
 
 
 def status_text(status: WordStatus, settings: Settings) -> str:
     """A sentence that starts with the word."""
-    word, times = status.word, counted(status.frequency, "time", "times")
+    word, times = status.word, trn("{count:,} time", "{count:,} times", status.frequency)
     match status.cause:
         case Cause.KEPT:
-            return f"{word} is in the dictionary: it occurs {times} in the training documents."
+            return tr(
+                "{word} is in the dictionary: it occurs {times} in the training documents.",
+                word=word,
+                times=times,
+            )
         case Cause.SELECTION:
-            return (
-                f"{word} occurs {times} in the training documents, but is not among the best by "
-                f"--select {settings.select} --max-words {settings.max_words}."
+            return tr(
+                "{word} occurs {times} in the training documents, but is not among the best by "
+                "--select {select} --max-words {max_words}.",
+                word=word,
+                times=times,
+                select=settings.select,
+                max_words=settings.max_words,
             )
         case Cause.STOP_LIST:
-            return f"{word} occurs {times} in the training documents, and the stop list removes it."
+            return tr(
+                "{word} occurs {times} in the training documents, and the stop list removes it.",
+                word=word,
+                times=times,
+            )
         case Cause.THRESHOLD:
-            return (
-                f"{word} is too rare: it occurs {times} in the training documents, "
-                f"and --min-count is {settings.min_count}."
+            return tr(
+                "{word} is too rare: it occurs {times} in the training documents, and --min-count is "
+                "{min_count}.",
+                word=word,
+                times=times,
+                min_count=settings.min_count,
             )
         case Cause.TAG_FILTER:
-            tags = " and ".join(_tag_text(tag, count) for tag, count in status.tags.items())
-            return f"{word} is tagged {tags}, which --pos {','.join(settings.pos)} leaves out."
+            tags = ", ".join(_tag_text(tag, count) for tag, count in status.tags.items())
+            return tr(
+                "{word} is tagged {tags}, which --pos {pos} leaves out.",
+                word=word,
+                tags=tags,
+                pos=",".join(settings.pos),
+            )
         case Cause.SPLIT:
-            return (
-                f"{word} is not a word to the tagger, which splits it into "
-                f"{' '.join(status.pieces)}; see --user-dict."
+            return tr(
+                "{word} is not a word to the tagger, which splits it into {pieces}; see --user-dict.",
+                word=word,
+                pieces=" ".join(status.pieces),
             )
         case Cause.ABSENT if status.is_in_test_documents:
-            return f"{word} occurs only in test documents, and the dictionary comes from the training ones."
-    return f"{word} is not a word in any training document."
+            return tr(
+                "{word} occurs only in test documents, and the dictionary comes from the training ones.",
+                word=word,
+            )
+    return tr("{word} is not a word in any training document.", word=word)
 
 
 def _tag_text(tag: str, count: int) -> str:
-    kind, times = "English" if tag == "eng" else _PARTS_OF_SPEECH.get(tag[0]), counted(count, "time", "times")
-    return f"{tag} ({kind}, {times})" if kind else f"{tag} ({times})"
+    kind, times = (
+        later("English") if tag == "eng" else _PARTS_OF_SPEECH.get(tag[0]),
+        trn("{count:,} time", "{count:,} times", count),
+    )
+    return f"{tag} ({tr(kind)}, {times})" if kind else f"{tag} ({times})"
+
+
+def idle_lines(statuses: list[WordStatus], count: int, settings: Settings) -> list[str]:
+    """Why some new stop words changed nothing. `statuses` are the first of `count`."""
+    lines = [
+        tr(
+            "This new stop word has no effect on the dictionary: {reason}",
+            reason=status_text(status, settings),
+        )
+        for status in statuses
+    ]
+    if rest := count - len(statuses):
+        lines.append(
+            tr(
+                "Other new stop words with no effect: {rest:,}. `lanmu dictionary --why WORD` tells why.",
+                rest=rest,
+            )
+        )
+    return lines
+
+
+def reason_text(reason: str) -> str:
+    """Why a text has no category."""
+    return tr(REASONS[reason])

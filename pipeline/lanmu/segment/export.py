@@ -35,10 +35,12 @@ class _Task:
 
 def check_target(folder: Path, settings: Settings) -> None:
     if folder.is_file():
-        raise LanmuError(f"--export {folder}: this is a file. Name a folder.")
+        raise LanmuError("--export {folder}: this is a file. Name a folder.", folder=folder)
     for corpus in (settings.corpus_path, *([Path(settings.test)] if settings.test else [])):
         if is_inside(folder, corpus) or any(is_inside(corpus, folder / part) for part in (TRAIN, TEST)):
-            raise LanmuError(f"--export {folder}: this would write into the corpus. Name a folder elsewhere.")
+            raise LanmuError(
+                "--export {folder}: this would write into the corpus. Name a folder elsewhere.", folder=folder
+            )
 
 
 def export_corpus(corpus: SegmentedCorpus, folder: Path, workers: Workers) -> None:

@@ -235,8 +235,8 @@ class CorpusIndexer:
             self.split.check(np.zeros(0, bool))
         if not self.ids:
             raise LanmuError(
-                f"{self.settings.corpus_path}: it has no documents with a category. Check that this "
-                "is the corpus."
+                "{corpus}: it has no documents with a category. Check that this is the corpus.",
+                corpus=self.settings.corpus_path,
             )
 
     def _usable(self, ids: np.ndarray, facts: DocumentFacts) -> np.ndarray:
@@ -254,8 +254,8 @@ class CorpusIndexer:
         trained, tested = (np.unique(categories.labels[side]).tolist() for side in (~is_test, is_test))
         if len(trained) < 2:
             raise LanmuError(
-                f"{self.settings.corpus_path}: the training documents are all of one category. "
-                "Change the split."
+                "{corpus}: the training documents are all of one category. Change the split.",
+                corpus=self.settings.corpus_path,
             )
         if set(tested).isdisjoint(trained):
             trained_names, tested_names = (
@@ -288,6 +288,9 @@ class CorpusIndexer:
 
 def no_shared_category(where: str, trained: list[str], tested: list[str]) -> LanmuError:
     return LanmuError(
-        f"{where}: none of the test categories ({list_names(tested)}) is among the trained ones "
-        f"({list_names(trained)}). Give the categories the same names on both sides."
+        "{where}: none of the test categories ({tested}) is among the trained ones ({trained}). Give the "
+        "categories the same names on both sides.",
+        where=where,
+        tested=list_names(tested),
+        trained=list_names(trained),
     )

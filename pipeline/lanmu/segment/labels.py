@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from lanmu.base.errors import LanmuError
+from lanmu.base.language import later, tr
 from lanmu.base.messages import list_names
 from lanmu.base.settings import Settings
 from lanmu.corpus.categories import MAX_CATEGORIES, category_key, find_multiple_label, tidy_label
 from lanmu.corpus.names import natural_order
 from lanmu.corpus.renames import Renames
 
-_WRONG_COLUMN = "If the text was taken for the category, name the right column with --label-column."
+_WRONG_COLUMN = later("If the text was taken for the category, name the right column with --label-column.")
 NOT_CHOSEN = -1
 
 
@@ -46,7 +47,10 @@ class Spellings:
             if len(self.chosen) > MAX_CATEGORIES:
                 self._check_single_labels()
                 raise LanmuError(
-                    f"{self.corpus}: over the limit of {MAX_CATEGORIES:,} categories. {_WRONG_COLUMN}"
+                    "{corpus}: over the limit of {limit:,} categories. {wrong_column}",
+                    corpus=self.corpus,
+                    limit=MAX_CATEGORIES,
+                    wrong_column=tr(_WRONG_COLUMN),
                 )
         return self.numbers[label]
 
@@ -60,17 +64,20 @@ class Spellings:
         present = set(map(category_key, [*self.numbers, *self.chosen]))
         if missing := [name for key, name in self.asked.items() if key not in present]:
             raise LanmuError(
-                f"--categories: the corpus has no {list_names(missing)}. Choose from "
-                f"{list_names(self.numbers, 20)}."
+                "--categories: the corpus has no {missing}. Choose from {names}.",
+                missing=list_names(missing),
+                names=list_names(self.numbers, 20),
             )
 
     def _check_single_labels(self) -> None:
         if label := find_multiple_label(self.chosen):
             raise LanmuError(
-                f"{self.corpus}: the label {label[:40]} names several categories, but each document "
-                "may have only "
-                "one category. Keep one label for each, or choose the labels to use with --categories. "
-                + _WRONG_COLUMN
+                "{corpus}: the label {label} names several categories, but each document may have only "
+                "one category. Keep one label for each, or choose the labels to use with "
+                "--categories. {wrong_column}",
+                corpus=self.corpus,
+                label=label[:40],
+                wrong_column=tr(_WRONG_COLUMN),
             )
 
     def categories(self, numbers: np.ndarray, is_test: np.ndarray) -> Categories:
@@ -100,19 +107,28 @@ class Spellings:
     def _check_count(self, names: list[str], documents: int) -> None:
         if len(names) < 2 and self.asked:
             raise LanmuError(
-                f"{self.corpus}: one category only ({names[0]}) is chosen. Add another to --categories."
+                "{corpus}: one category only ({name}) is chosen. Add another to --categories.",
+                corpus=self.corpus,
+                name=names[0],
             )
         if len(names) < 2 and self.renames.new_names:
             raise LanmuError(
-                f"--rename leaves one category only ({names[0]}), and training takes two. Merge fewer."
+                "--rename leaves one category only ({name}), and training takes two. Merge fewer.",
+                name=names[0],
             )
         if len(names) < 2:
             raise LanmuError(
-                f"{self.corpus}: it has one category only ({names[0]}), and training takes two. "
-                "Name the folder or table that holds them all."
+                "{corpus}: it has one category only ({name}), and training takes two. Name the folder "
+                "or table that holds them all.",
+                corpus=self.corpus,
+                name=names[0],
             )
         if len(names) > max(20, 0.8 * documents):
             raise LanmuError(
-                f"{self.corpus}: {len(names)} categories for {documents:,} documents. {_WRONG_COLUMN}"
+                "{corpus}: {count} categories for {documents:,} documents. {wrong_column}",
+                corpus=self.corpus,
+                count=len(names),
+                documents=documents,
+                wrong_column=tr(_WRONG_COLUMN),
             )
         self._check_single_labels()

@@ -35,8 +35,10 @@ def usable_documents(where: str, ids: np.ndarray, flaws: np.ndarray) -> np.ndarr
     is_usable = (flaws != Flaw.DAMAGED) & (flaws != Flaw.GIBBERISH)
     if not is_usable.any():
         raise LanmuError(
-            f"{where}: no file, such as {ids[0]}, is valid UTF-8, GBK or UTF-16 text. "
-            "Name the encoding, as in --encoding big5 or cp1252."
+            "{where}: no file, such as {id}, is valid UTF-8, GBK or UTF-16 text. Name the encoding, as "
+            "in --encoding big5 or cp1252.",
+            where=where,
+            id=ids[0],
         )
     return is_usable
 

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from itertools import chain, groupby
 
 from lanmu.base.decoding import decode
+from lanmu.base.language import tr
 from lanmu.corpus.categories import display_name
 from lanmu.corpus.document import Content, Document
-from lanmu.corpus.sheet_format import ANSWER_COLUMNS, DROP, KEEP, TextKey, free_names
+from lanmu.corpus.sheet_format import ANSWER_COLUMNS, TextKey, correction_choices, free_names
 from lanmu.corpus.tables.table import ABOVE, HEADER, LaidOutTable
+from lanmu.report.wording import reason_text
 from lanmu.sheets.writing import NewSheet, Row, cut_to_fit
 from lanmu.train.predict import CHECK_BELOW, Prediction
 
-LOW_CONFIDENCE = "low confidence"
 COLUMN_WIDTH = 14
 CORRECTION = ANSWER_COLUMNS.index("correction")
 
@@ -40,17 +41,17 @@ class AnswerColumns:
 
     @property
     def choices(self) -> list[str]:
-        return [KEEP, *map(display_name, self.categories), DROP]
+        return correction_choices(self.categories)
 
     def cells(self, prediction: Prediction, texts: list[str]) -> Row:
         """`texts` are the cells that were classified."""
         best, runner_up = [display_name(name) for name, _ in prediction.top[:2]] or ["", ""]
         category, best_guess = (best, "") if prediction.category else ("", best)
         if prediction.confidence is None:
-            check = str(prediction.reason)
+            check = reason_text(prediction.reason or "")
         else:
             is_doubtful = prediction.reason if self.has_cutoff else prediction.confidence < CHECK_BELOW
-            check = LOW_CONFIDENCE if is_doubtful else ""
+            check = tr("low confidence") if is_doubtful else ""
         others = [
             cell for name, chance in prediction.top[1 : self.top] for cell in (display_name(name), chance)
         ]

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from lanmu.base.language import tr
 from lanmu.corpus.categories import display_name
-from lanmu.corpus.sheet_format import DROP, KEEP, DocumentKey, label_hash
+from lanmu.corpus.sheet_format import DocumentKey, correction_choices, label_hash
 from lanmu.evaluate.audit import Findings
 from lanmu.segment.index import SegmentedCorpus
 from lanmu.sheets.writing import NewSheet, Row
@@ -26,7 +27,7 @@ COLUMNS = {
 
 
 def audit_sheet(findings: Findings, corpus: SegmentedCorpus) -> NewSheet:
-    choices = [KEEP, *map(display_name, corpus.categories), DROP]
+    choices = correction_choices(corpus.categories)
     return NewSheet(
         "audit",
         [list(COLUMNS), *_rows(findings, corpus)],
@@ -42,17 +43,19 @@ def _problems(findings: Findings, corpus: SegmentedCorpus) -> dict[int, str]:
     """
     arrays = corpus.arrays
     others = [
-        (position, f"reprint group {number}")
+        (position, tr("reprint group {number}", number=number))
         for number, group in enumerate(findings.disputed_groups, 1)
         for position in group
     ]
     others += [
-        (position, "very short" if arrays.lengths[position] else "empty")
+        (position, tr("very short") if arrays.lengths[position] else tr("empty"))
         for position in findings.empty_or_short
     ]
     others = [(position, problem) for position, problem in others if not arrays.is_checked[position]]
     listed: dict[tuple[int, int], tuple[int, list[str]]] = {}
-    for position, problem in [(position, "label") for position in findings.labels] + others[:MAX_OTHER_ROWS]:
+    for position, problem in [(position, tr("doubtful label")) for position in findings.labels] + others[
+        :MAX_OTHER_ROWS
+    ]:
         listed.setdefault(
             (arrays.fingerprints[position], arrays.label_hashes[position]), (int(position), [])
         )[1].append(problem)

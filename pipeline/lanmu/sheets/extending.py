@@ -51,9 +51,10 @@ def extend_workbook(
                 _extend_sheet(old, new, members[answered.table.table.sheet or ""], answered, columns)
             except (ExpatError, _UnusualSheet):
                 raise LanmuError(
-                    f"{source.path}: its sheet {answered.table.table.sheet} is stored in a way that "
-                    "lanmu cannot "
-                    "add to. Open it in Excel and save it again, or give --output a name that ends in .csv."
+                    "{path}: its sheet {sheet} is stored in a way that lanmu cannot add to. Open it in "
+                    "Excel and save it again, or give --output a name that ends in .csv.",
+                    path=source.path,
+                    sheet=answered.table.table.sheet,
                 ) from None
         written = set(new.namelist())
         for name in (name for name in dict.fromkeys(old.namelist()) if name not in written):

@@ -36,7 +36,7 @@ class NewSheet:
 def check_sheet_name(path: Path) -> None:
     if path.suffix.lower() not in (".xlsx", ".csv"):
         raise LanmuError(
-            f"--output {path}: lanmu writes a workbook or CSV here. End the name in .xlsx or .csv."
+            "--output {path}: lanmu writes a workbook or CSV here. End the name in .xlsx or .csv.", path=path
         )
 
 
@@ -58,8 +58,9 @@ def _write_csv(sheets: Iterable[NewSheet], file: BinaryIO, path: Path) -> None:
     for number, sheet in enumerate(sheets):
         if number:
             raise LanmuError(
-                f"--output {path}: a CSV file holds one sheet, and there are several. "
-                "End the name in .xlsx, or choose one with --sheet."
+                "--output {path}: a CSV file holds one sheet, and there are several. End the name in "
+                ".xlsx, or choose one with --sheet.",
+                path=path,
             )
         csv.writer(text).writerows(map(_csv_cell, row) for row in sheet.rows)
     text.detach()
@@ -105,9 +106,11 @@ class _WorkbookWriter:
         for row_number, row in enumerate(sheet.rows):
             if row_number >= MAX_ROWS or len(row) > MAX_COLUMNS:
                 raise LanmuError(
-                    f"--output {self.path}: Excel holds {MAX_ROWS:,} rows and {MAX_COLUMNS:,} "
-                    "columns at most. "
-                    "End the name in .csv."
+                    "--output {path}: Excel holds {rows:,} rows and {columns:,} columns at most. End "
+                    "the name in .csv.",
+                    path=self.path,
+                    rows=MAX_ROWS,
+                    columns=MAX_COLUMNS,
                 )
             style, width = self.bold if sheet.has_header and not row_number else None, max(width, len(row))
             for column, cell in enumerate(row):
@@ -134,8 +137,11 @@ class _WorkbookWriter:
     def _write_text(self, worksheet: Any, row: int, column: int, text: str, style: Any) -> None:
         if len(text) > MAX_CELL_LENGTH // 2 and cut_to_fit(text) != text:
             raise LanmuError(
-                f"--output {self.path}: row {row + 1} has a cell of over {MAX_CELL_LENGTH:,} characters, "
-                "which is more than Excel holds. End the name in .csv."
+                "--output {path}: row {row} has a cell of over {limit:,} characters, which is more than "
+                "Excel holds. End the name in .csv.",
+                path=self.path,
+                row=row + 1,
+                limit=MAX_CELL_LENGTH,
             )
         if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for its own markup.
             worksheet.write_rich_string(row, column, text[0], text[1], text[2:])

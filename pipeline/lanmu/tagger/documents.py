@@ -84,8 +84,8 @@ def check_mostly_words(where: str, flaws: np.ndarray) -> None:
     is_gibberish = flaws == Flaw.GIBBERISH
     if is_gibberish.any() and 2 * (is_gibberish | (flaws == Flaw.DAMAGED)).sum() > len(flaws):
         raise LanmuError(
-            f"{where}: the text is hardly made of words, so it is probably in another encoding. Give "
-            "--encoding big5 for Traditional Chinese from Taiwan or Hong Kong, or else try "
-            "--encoding gb18030 "
-            "or utf-8. If the file looks garbled in an editor too, fetch it again."
+            "{where}: the text is hardly made of words, so it is probably in another encoding. Give "
+            "--encoding big5 for Traditional Chinese from Taiwan or Hong Kong, or else try --encoding "
+            "gb18030 or utf-8. If the file looks garbled in an editor too, fetch it again.",
+            where=where,
         )

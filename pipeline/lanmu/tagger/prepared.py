@@ -22,6 +22,7 @@ from filelock import FileLock
 from lanmu.base import archive
 from lanmu.base.digests import checksum, digest
 from lanmu.base.files import read_json, write_json
+from lanmu.base.language import tr
 from lanmu.tagger import tables
 
 T = TypeVar("T")
@@ -49,7 +50,12 @@ def folder() -> Path:
         path.mkdir(parents=True, exist_ok=True, mode=0o700)
         tempfile.TemporaryFile(dir=path).close()
     except OSError:
-        log.warning(f"{path} cannot be written. Set LANMU_CACHE to a folder that can, to compile only once.")
+        log.warning(
+            tr(
+                "{path} cannot be written. Set LANMU_CACHE to a folder that can, to compile only once.",
+                path=path,
+            )
+        )
         path = Path(tempfile.mkdtemp(prefix="lanmu-"))  # Private, and new for this process.
         atexit.register(shutil.rmtree, path, ignore_errors=True)
     return path
@@ -97,7 +103,7 @@ def load_kernels() -> ModuleType:
     with FileLock(compiled.with_suffix(".lock")):
         before = _contents(compiled.rglob("*.nb?"))
         if read_json(receipt, str) != before:
-            log.warning("Compiling the tagger for this machine. This happens once and takes about 10 s.")
+            log.warning(tr("Compiling the tagger for this machine. This happens once and takes about 10 s."))
             shutil.rmtree(compiled, ignore_errors=True)
         usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(compiled)
         try:

@@ -32,8 +32,9 @@ class Tagger:
         self.tags = list(dict.fromkeys([*self.tables.tags, *(entry.tag for entry in user_words)]))
         if len(self.tags) > MAX_TAGS:
             raise LanmuError(
-                f"The user dictionary has more than {MAX_TAGS - len(self.tables.tags)} tags of its own. "
-                "Write each line as: word frequency tag."
+                "The user dictionary has more than {limit} tags of its own. Write each line as: word "
+                "frequency tag.",
+                limit=MAX_TAGS - len(self.tables.tags),
             )
         # The user's words are numbered after jieba's, in the form of `JiebaTables.entries`.
         first_index = 1 + len(self.tables.frequencies)
@@ -167,5 +168,5 @@ def tag(text: str, user_dict: UserDictionary = None) -> list[tuple[str, str]]:
     [('他', 'r'), ('买', 'v'), ('了', 'ul'), ('书', 'n')]
     """
     if not isinstance(text, str):
-        raise LanmuError(f"tag() takes one string, not {type(text).__name__}.")
+        raise LanmuError("tag() takes one string, not {kind}.", kind=type(text).__name__)
     return get_tagger(load_user_words(user_dict)).tag_texts([text]).pairs()[0]

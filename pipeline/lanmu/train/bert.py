@@ -5,7 +5,7 @@ regularisation are both fitted on held-back training documents. docs/bert.md giv
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -32,7 +32,7 @@ from lanmu.train.learner import (
 )
 from lanmu.train.model import Scores
 from lanmu.train.svm import SVM
-from lanmu.train.svm_examples import count_examples, in_document_order
+from lanmu.train.svm_examples import count_examples, counted_words, in_document_order
 
 COSTS = (1.0, 3.0, 10.0)
 ENOUGH_INSIDE_A_FOLD = 300
@@ -187,7 +187,9 @@ class Bert:
         return settings.encoder, Encoder(files, workbench).identity
 
     def fit(self, data: TrainingData) -> Fitted:
-        return _Trainer(data).fit(np.arange(len(data.documents)), MAX_HELD_BACK)[1]
+        _, fitted = _Trainer(data).fit(np.arange(len(data.documents)), MAX_HELD_BACK)
+        assert isinstance(fitted.features, BertFeatures) and isinstance(fitted.scorer, MixedScorer)
+        return replace(fitted, counted_words=counted_words(data, fitted.features.words, fitted.scorer.words))
 
     def cross_validate(self, data: TrainingData, folds: Sequence[Fold]) -> Iterator[Trial]:
         trainer = _Trainer(data)

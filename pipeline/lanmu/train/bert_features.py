@@ -32,16 +32,18 @@ class BertFeatures:
         # Even looking for a folder such as \\host\share would connect to that host.
         if not workbench.named_encoder and PureWindowsPath(name).drive.startswith("\\\\"):
             raise LanmuError(
-                f"This model's encoder is on a network share. To use it there, give --encoder {name}."
+                "This model's encoder is on a network share. To use it there, give --encoder {name}.",
+                name=name,
             )
         may_download = bool(workbench.named_encoder) or name == DEFAULT_ENCODER
         files = find_encoder(name, workbench.on_event, may_download=may_download)
         if files.weights_hash != self.weights_hash:
             raise LanmuError(
-                f"{name}: these are not the weights that the model was trained with, whose SHA-256 "
-                "starts with "
-                f"{self.weights_hash[:12]}. Give --encoder the folder of those weights, or train "
-                "the model again."
+                "{name}: these are not the weights that the model was trained with, whose SHA-256 starts "
+                "with {weights_hash}. Give --encoder the folder of those weights, or train the model "
+                "again.",
+                name=name,
+                weights_hash=self.weights_hash[:12],
             )
         return replace(self, found_encoder=Encoder(files, workbench))
 

@@ -15,6 +15,7 @@ from lanmu.dictionary.counting import count_words
 from lanmu.dictionary.counts import ClassCounts, DocumentCounts
 from lanmu.dictionary.stage import Dictionary, check_usable, choose_words
 from lanmu.encoder.encoder import Workbench
+from lanmu.train.counted_words import CountedWords
 from lanmu.train.learner import (
     MAX_PIECES,
     Fitted,
@@ -130,7 +131,9 @@ class DictionaryLearner(ABC):
             trials.append(Trial(scorer.score(fold.held), fold.held_labels, width))
             short_trials.append(Trial(scorer.score(fold.pieces), fold.held_labels[:MAX_PIECES], width))
         calibration = calibrate_on(trials, short_trials)
-        return Fitted(work.features, self.fit_scorer(work.counts, data.settings), calibration)
+        words = work.features.words
+        counted = CountedWords.of(words, np.arange(len(words)), work.counts.by_category)
+        return Fitted(work.features, self.fit_scorer(work.counts, data.settings), calibration, counted)
 
     def cross_validate(self, data: TrainingData, folds: Sequence[Fold]) -> Iterator[Trial]:
         dictionary = with_every_document(data)

@@ -71,12 +71,12 @@ class LocatableFeatures(Features, Protocol):
     def occurrences(self, batch: TaggedBatch, rows: np.ndarray) -> Occurrences: ...
 
 
-def _word_part(features: Any, scorer: Scorer) -> tuple[Features, Scorer]:
+def word_part(features: Any, scorer: Scorer) -> tuple[Features, Scorer]:
     return (features.words, scorer.words) if isinstance(scorer, MixedScorer) else (features, scorer)
 
 
 def can_explain(features: Features, scorer: Scorer) -> bool:
-    features, scorer = _word_part(features, scorer)
+    features, scorer = word_part(features, scorer)
     return isinstance(scorer, LinearScorer) and isinstance(features, LocatableFeatures)
 
 
@@ -90,7 +90,7 @@ def token_parts(
     factors = (
         scorer.factors(batch.lengths[rows])[0] if isinstance(scorer, MixedScorer) else np.ones(len(rows))
     )
-    features, scorer = _word_part(features, scorer)
+    features, scorer = word_part(features, scorer)
     assert isinstance(scorer, LinearScorer) and isinstance(features, LocatableFeatures)
     vectors = scorer.vectors(features.extract(batch, rows))
     _, starts = batch.tokens_of(rows)
@@ -141,7 +141,9 @@ def explain(model: Model, batch: TaggedBatch, library: Library | None = None) ->
     from lanmu.train.neighbours import nearest  # It needs the features that import this module.
 
     if not can_explain(model.features, model.scorer):
-        raise LanmuError(f"The model {model.name} cannot explain its answers. Choose another with --model.")
+        raise LanmuError(
+            "The model {name} cannot explain its answers. Choose another with --model.", name=model.name
+        )
     scores = model.score(batch)
     if not scores.evidence[0]:
         return Explanation(None, None, None, (0.0, 0.0), (0.0, 0.0), [])

@@ -18,6 +18,7 @@ from lanmu.encoder.encoder import Workbench
 from lanmu.segment.store import DocumentSet
 from lanmu.tagger.documents import Preparation
 from lanmu.train.calibration import Calibration, HeldBack, calibrate
+from lanmu.train.counted_words import CountedWords
 from lanmu.train.model import Features, Scorer, Scores
 
 CALIBRATION_FOLDS = 5
@@ -78,6 +79,7 @@ class Fitted:
     features: Features
     scorer: Scorer
     calibration: Calibration
+    counted_words: CountedWords | None = None  # for `inspect` and the page
 
 
 @dataclass(frozen=True)

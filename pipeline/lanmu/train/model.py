@@ -14,6 +14,7 @@ from lanmu.encoder.encoder import Encoder, Workbench
 from lanmu.tagger.batch import TaggedBatch
 from lanmu.tagger.documents import Preparation
 from lanmu.train.calibration import Calibration
+from lanmu.train.counted_words import CountedWords
 
 NO_ANSWER = -1
 
@@ -96,6 +97,7 @@ class About:
     options: TrainingOptions
     text_columns: TextColumns | None = None  # if it was trained on a table
     rename: tuple[str, ...] = ()  # what --rename did to the corpus, and `lanmu test` does again
+    category_sizes: list[int] | None = None
     classes: list[str | int | float | bool] | None = None  # the categories as `Classifier.fit` was given them
 
 
@@ -110,6 +112,7 @@ class Model:
     scorer: Scorer
     calibration: Calibration
     about: About
+    counted_words: CountedWords | None = None
     # A final model keeps the sorted fingerprints of its documents, so that it is never scored on them.
     training_fingerprints: np.ndarray | None = None
 

@@ -55,6 +55,8 @@ def is_model_file(choice: object) -> bool:
         return False
     if not Path(str(choice)).exists():
         raise LanmuError(
-            f"--model {choice}: no such file. Give a .lanmu file, or one of {', '.join(MODELS)}."
+            "--model {choice}: no such file. Give a .lanmu file, or one of {models}.",
+            choice=choice,
+            models=", ".join(MODELS),
         )
     return True

@@ -71,10 +71,13 @@ def choose_cutoff(model: Model, min_confidence: float | None, precision: float |
     if threshold is None:
         best = math.floor(1000 * curve.best_precision()) / 1000
         raise LanmuError(
-            f"--precision {precision:g} cannot be reached. On {curve.documents:,} held-back "
-            "training documents, "
-            f"the most that {model.name} can promise is {best:g}. Ask for less, add labelled documents, or "
-            "correct the labels with `lanmu audit`."
+            "--precision {precision:g} cannot be reached. On {documents:,} held-back training documents, "
+            "the most that {name} can promise is {best:g}. Ask for less, add labelled documents, or "
+            "correct the labels with `lanmu audit`.",
+            precision=precision,
+            documents=curve.documents,
+            name=model.name,
+            best=best,
         )
     return Cutoff(threshold.confidence, precision, threshold.answered)
 

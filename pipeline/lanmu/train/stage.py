@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from lanmu.base.matrices import unique_keys
 from lanmu.base.version import VERSION
 from lanmu.train.learner import Purpose, TrainingData
@@ -25,7 +27,14 @@ def train_model(name: str, data: TrainingData) -> Model:
         )
     if hasattr(fitted.features, "encoder"):
         options = replace(options, encoder=settings.encoder)
-    about = About(VERSION, len(data.documents), options, data.text_columns, settings.rename)
+    about = About(
+        VERSION,
+        len(data.documents),
+        options,
+        data.text_columns,
+        settings.rename,
+        np.bincount(data.documents.labels, minlength=len(data.categories)).tolist(),
+    )
     fingerprints = unique_keys(data.documents.fingerprints) if data.purpose is Purpose.FINAL else None
     return Model(
         name,
@@ -35,5 +44,6 @@ def train_model(name: str, data: TrainingData) -> Model:
         fitted.scorer,
         fitted.calibration,
         about,
+        fitted.counted_words,
         fingerprints,
     )

@@ -11,8 +11,10 @@ from lanmu.base.errors import LanmuError
 from lanmu.tagger.documents import Preparation
 from lanmu.tagger.user_words import UserWord
 from lanmu.train.calibration import Calibration
+from lanmu.train.counted_words import CountedWords
 from lanmu.train.model import About, LinearScorer, Model
 from lanmu.train.models import MODELS, learner_for
+from lanmu.train.word_features import WordFeatures
 
 KIND, FORMAT = "lanmu model", 2
 
@@ -36,6 +38,7 @@ class _Header(_Identity):
     simplifies: bool = False
     reads_html: bool = False
     is_final: bool = False
+    has_counts: bool = False
 
 
 def to_bytes(model: Model) -> bytes:
@@ -51,16 +54,19 @@ def to_bytes(model: Model) -> bytes:
         simplifies=preparation.simplifies,
         reads_html=preparation.reads_html,
         is_final=model.is_final,
+        has_counts=model.counted_words is not None,
     )
     file, fingerprints = io.BytesIO(), model.training_fingerprints
     arrays = parts.arrays | ({} if fingerprints is None else {"fingerprints": fingerprints})
+    if model.counted_words:
+        arrays |= model.counted_words.arrays(with_words=not isinstance(model.features, WordFeatures))
     archive.pack(file, vars(header) | vars(parts.header), arrays)
     return file.getvalue()
 
 
 def load_model(path: Path) -> Model:
     if not path.is_file():
-        raise LanmuError(f"{path}: no such model file. Check the path.")
+        raise LanmuError("{path}: no such model file. Check the path.", path=path)
     stored = archive.Archive(path)
     try:
         identity = stored.header(_Identity)
@@ -72,16 +78,26 @@ def load_model(path: Path) -> Model:
         raise
     except (TypeError, ValueError, IndexError):
         raise LanmuError(
-            f"{path}: damaged, or not a lanmu model. Copy the .lanmu file again, or train a new one."
+            "{path}: damaged, or not a lanmu model. Copy the .lanmu file again, or train a new one.",
+            path=path,
         ) from None
     if identity.format > FORMAT:
         raise LanmuError(
-            f"{path}: a model of format {identity.format}, and this lanmu reads up to {FORMAT}. "
-            "Upgrade lanmu."
+            "{path}: a model of format {format}, and this lanmu reads up to {newest}. Upgrade lanmu.",
+            path=path,
+            format=identity.format,
+            newest=FORMAT,
         )
     raise LanmuError(
-        f"{path}: this lanmu has no model called {identity.name[:40]}. Use the lanmu that trained it."
+        "{path}: this lanmu has no model called {name}. Use the lanmu that trained it.",
+        path=path,
+        name=identity.name[:40],
     )
+
+
+def file_format(path: Path) -> int:
+    """Of a file that `load_model` has read."""
+    return archive.Archive(path).header(_Identity).format
 
 
 def _read_model(stored: archive.Archive) -> Model:
@@ -90,6 +106,8 @@ def _read_model(stored: archive.Archive) -> Model:
         raise ValueError("the user dictionary is damaged")
     features, scorer = learner_for(header.name).load(stored, len(header.categories))
     preparation = Preparation(header.user_words, header.simplifies, header.reads_html)
+    words = features.words if isinstance(features, WordFeatures) else None
+    counted = CountedWords.load(stored, words, len(header.categories)) if header.has_counts else None
     fingerprints = stored["fingerprints"].ravel() if header.is_final else None
     return Model(
         header.name,
@@ -99,6 +117,7 @@ def _read_model(stored: archive.Archive) -> Model:
         scorer,
         header.calibration,
         header.about,
+        counted,
         fingerprints,
     )
 

@@ -28,7 +28,7 @@ from lanmu.train.learner import (
     calibration_folds,
 )
 from lanmu.train.model import LinearScorer
-from lanmu.train.svm_examples import Examples, affordable, count_examples, in_document_order
+from lanmu.train.svm_examples import Examples, affordable, count_examples, counted_words, in_document_order
 from lanmu.train.svm_scorer import BlendedScorer, UnitVectors
 from lanmu.train.svm_solver import fit_svm
 
@@ -54,7 +54,8 @@ class Svm:
         examples = count_examples(data)
         calibration = _calibrate(examples, data)
         columns, scorer = fit_svm(examples.counts, examples.middles, len(data.categories), data.workers.jobs)
-        return Fitted(examples.features_of(columns), scorer, calibration)
+        features = examples.features_of(columns)
+        return Fitted(features, scorer, calibration, counted_words(data, features, scorer))
 
     def cross_validate(self, data: TrainingData, folds: Sequence[Fold]) -> Iterator[Trial]:
         examples = count_examples(data)

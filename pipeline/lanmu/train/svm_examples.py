@@ -10,9 +10,11 @@ from lanmu.base import memory
 from lanmu.base.errors import LanmuError
 from lanmu.base.matrices import Matrix, SparseRows, find_keys, renumber_columns, unique_keys
 from lanmu.base.workers import Workers
+from lanmu.dictionary.counting import count_words
 from lanmu.dictionary.counts import DocumentCounts
 from lanmu.segment.store import ShardSlice, document_order
 from lanmu.tagger.batch import ARTICLE_LENGTH, EDGE_SHARE
+from lanmu.train.counted_words import CountedWords
 from lanmu.train.gram_features import GramCounts, GramFeatures, GramReader
 from lanmu.train.learner import (
     Fold,
@@ -22,7 +24,9 @@ from lanmu.train.learner import (
 )
 from lanmu.train.model import LinearScorer
 from lanmu.train.svm_solver import fit_svm
+from lanmu.train.telling import Ranking
 
+COUNTED_WORDS = 500  # for each category
 BYTES_PER_ENTRY, BASE_BYTES = 75, 4e8
 MAX_ENTRIES = 2**31  # Beyond this, the solver's indices overflow.
 # A trial SVM costs as much as the real one, so on a large corpus it trains on a part.
@@ -107,13 +111,31 @@ def _check_memory(lengths: np.ndarray) -> None:
     needed, usable = BYTES_PER_ENTRY * entries + BASE_BYTES, memory.usable_bytes()
     if entries > MAX_ENTRIES:
         raise LanmuError(
-            f"{len(lengths):,} training documents are too many for svm's solver. "
-            "Train on fewer (--train-ids, --categories), or use --models cnb."
+            "{count:,} training documents are too many for svm's solver. Train on fewer (--train-ids, "
+            "--categories), or use --models cnb.",
+            count=len(lengths),
         )
     if needed > usable:
         raise LanmuError(
-            f"svm needs about {needed / 1e9:.1f} GB of memory for {len(lengths):,} training documents, and "
-            f"{usable / 1e9:.1f} GB is available. Train on fewer (--train-ids, --categories), or "
-            "use --models cnb. "
-            f"If there is more, set the environment variable {memory.OVERRIDE} to the number of gigabytes."
+            "svm needs about {needed:.1f} GB of memory for {count:,} training documents, and "
+            "{usable:.1f} GB is available. Train on fewer (--train-ids, --categories), or use --models "
+            "cnb. If there is more, set the environment variable {override} to the number of gigabytes.",
+            needed=needed / 1000000000.0,
+            count=len(lengths),
+            usable=usable / 1000000000.0,
+            override=memory.OVERRIDE,
         )
+
+
+def counted_words(data: TrainingData, features: GramFeatures, scorer: LinearScorer) -> CountedWords:
+    """A model knows its features only by their keys. This spells and counts its most telling words."""
+    vocabulary = count_words(data.documents, len(data.categories), ["all"], data.workers).vocabulary
+    columns = find_keys(features.keys, vocabulary.keys)
+    known = np.flatnonzero(columns >= 0)
+
+    def of(words: np.ndarray) -> CountedWords:
+        return CountedWords.of(
+            vocabulary.words[words].tolist(), columns[words], vocabulary.class_counts.of_words(words)
+        )
+
+    return of(known[np.unique(Ranking.of(of(known), scorer.weights, COUNTED_WORDS).words)])

@@ -34,4 +34,6 @@ def _check_output(output: Path, pipeline: Pipeline) -> None:
     corpus = pipeline.settings.corpus_path
     # Beside the work folder, it is only a loose file that the readers pass over.
     if is_inside(output.resolve(), corpus) and not is_inside(pipeline.work.path, output.resolve().parent):
-        raise LanmuError(f"--output {output}: this would write into the corpus. Name a file elsewhere.")
+        raise LanmuError(
+            "--output {output}: this would write into the corpus. Name a file elsewhere.", output=output
+        )

@@ -31,8 +31,11 @@ def evaluated_model(pipeline: Pipeline, name: str) -> ChosenModel:
     path = pipeline.work.path / model_file(name)
     if not pipeline.settings.corpus_path.exists():
         raise LanmuError(
-            f"{pipeline.settings.corpus_path}: the corpus is gone, so lanmu cannot tell whether {name} is up "
-            f"to date. To use the model as it is, give --model {short_path(path)}."
+            "{corpus}: the corpus is gone, so lanmu cannot tell whether {name} is up to date. To use the "
+            "model as it is, give --model {path}.",
+            corpus=pipeline.settings.corpus_path,
+            name=name,
+            path=short_path(path),
         )
     pipeline.segment()
     pipeline.update_models([name])
@@ -45,7 +48,9 @@ def final_model(pipeline: Pipeline, name: str) -> ChosenModel:
     path = pipeline.work.path / model_file(name, final=True)
     if not path.is_file():
         raise LanmuError(
-            f"{short_path(path)}: there is no final {name} model. Run `lanmu train --final` first."
+            "{path}: there is no final {name} model. Run `lanmu train --final` first.",
+            path=short_path(path),
+            name=name,
         )
     is_current = False
     try:

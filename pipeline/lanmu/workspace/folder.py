@@ -50,7 +50,7 @@ class WorkFolder:
     @contextmanager
     def locked(self) -> Iterator[None]:
         if self.path.is_file():
-            raise LanmuError(f"--work {self.path}: this is a file. Name a folder.")
+            raise LanmuError("--work {path}: this is a file. Name a folder.", path=self.path)
         self.cache.mkdir(parents=True, exist_ok=True)
         lock = FileLock(self.cache / "lock")
         try:
@@ -71,7 +71,7 @@ class WorkFolder:
         is_in_use = self.path.is_dir() and not self.cache.is_dir() and any(self.path.iterdir())
         if is_same(self.path, corpus) or (is_in_use and is_inside(self.path, corpus)):
             raise LanmuError(
-                f"--work {self.path}: this is the corpus, or part of it. Name a folder of its own."
+                "--work {path}: this is the corpus, or part of it. Name a folder of its own.", path=self.path
             )
 
     # What it remembers

@@ -32,14 +32,16 @@ class Opener:
         self, settings: Settings, *, is_stage: bool, forced: Collection[str] = ()
     ) -> Iterator[Pipeline]:
         if unknown := [name for name in settings.models if name not in MODELS]:
-            raise LanmuError(f"This lanmu has no model called {unknown[0]}. Choose others with --models.")
+            raise LanmuError(
+                "This lanmu has no model called {name}. Choose others with --models.", name=unknown[0]
+            )
         self.on_event(settings)
         try:
             yield Pipeline(self.work, settings, self.workers, self.on_event, is_stage, forced)
         except DamagedArchive as error:
             discard(error.path)
             raise LanmuError(
-                f"{error.path}: this cache file was damaged, and is now removed. Run again."
+                "{path}: this cache file was damaged, and is now removed. Run again.", path=error.path
             ) from None
 
     def _check_corpus(self, given: Changes) -> None:
@@ -118,8 +120,9 @@ class Opener:
                         yield pipeline
                     return
         raise LanmuError(
-            f"{short_path(work.path)}: no model has been trained in this work folder. Run `lanmu run CORPUS` "
-            "first, name the right folder with --work, or name a model file with --model."
+            "{path}: no model has been trained in this work folder. Run `lanmu run CORPUS` first, name "
+            "the right folder with --work, or name a model file with --model.",
+            path=short_path(work.path),
         )
 
 

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from lanmu.base.errors import LanmuError
-from lanmu.base.settings import DEFAULT_ENCODER, HUB_NAME, PRIORS, REPEATED_OPTIONS, UNSET, Changes
+from lanmu.base.language import later, tr
+from lanmu.base.settings import HUB_NAME, PRIORS, REPEATED_OPTIONS, UNSET, Changes
 from lanmu.dictionary.selection import SELECTORS
 from lanmu.train.models import MODELS, NEEDING_EXTRAS
 
@@ -54,7 +55,11 @@ class Options(TypedDict, total=False):
 class ValueType:
     metavar: str
     convert: Callable[[str], Any]  # raises ValueError or LookupError for bad text
-    expected: str = "a value"
+    expected: str = later("a value")
+    choices: Collection[str] = ()
+
+    def describe(self) -> str:
+        return tr(self.expected, choices=", ".join(self.choices))
 
     def parse(self, text: str) -> Any:
         """The value, or None for `none`."""
@@ -65,7 +70,7 @@ class ValueType:
                 return value
         except (ValueError, LookupError):
             pass
-        raise LanmuError(f"{text!r} is not {self.expected}.")
+        raise LanmuError("{text!r} is not {expected}.", text=text, expected=self.describe())
 
 
 def split_list(text: str) -> tuple[str, ...]:
@@ -91,7 +96,10 @@ def _checked(name: str, choices: Collection[str]) -> str:
 
 def one_of(choices: Collection[str]) -> ValueType:
     return ValueType(
-        "|".join(choices), lambda text: _checked(text.lower(), choices), f"one of {', '.join(choices)}"
+        "|".join(choices),
+        lambda text: _checked(text.lower(), choices),
+        later("one of {choices}"),
+        choices,
     )
 
 
@@ -105,7 +113,7 @@ def several_of(choices: Collection[str], not_in_all: Collection[str] = ()) -> Va
             )
         )
 
-    return ValueType("A,B|all", convert, f"`all` or a list from {', '.join(choices)}")
+    return ValueType("A,B|all", convert, later("`all` or a list from {choices}"), choices)
 
 
 def _encoding(name: str) -> str:
@@ -144,12 +152,16 @@ def _encoder(text: str) -> str:
 
 PATH = ValueType("PATH", lambda text: text and str(Path(text).expanduser().resolve()), "a path")
 NAME, RANGE = ValueType("NAME", str), ValueType("RANGE", str)
-COUNT = number("N", int, lambda n: 0 < n < 10**15, "a whole number above 0")
+COUNT = number("N", int, lambda n: 0 < n < 10**15, later("a whole number above 0"))
 SIZES = ValueType(
-    "N,N", lambda text: tuple(map(COUNT.convert, split_list(text))), "a list of sizes, such as 1000,5000"
+    "N,N",
+    lambda text: tuple(map(COUNT.convert, split_list(text))),
+    later("a list of sizes, such as 1000,5000"),
 )
-SHARE = number("P", float, lambda share: 0 <= share <= 1, "a share from 0 to 1, such as 0.8")
-PRECISION = number("P", float, lambda share: 0 < share <= 1, "a share above 0 and up to 1, such as 0.95")
+SHARE = number("P", float, lambda share: 0 <= share <= 1, later("a share from 0 to 1, such as 0.8"))
+PRECISION = number(
+    "P", float, lambda share: 0 < share <= 1, later("a share above 0 and up to 1, such as 0.95")
+)
 
 
 @dataclass(frozen=True)
@@ -159,68 +171,88 @@ class Option:
 
 
 OPTIONS = {
-    "test": Option(PATH, "Test on this corpus, and train on the other."),
-    "train_ids": Option(RANGE, "Train on the files with these numbers, as in 1000-1999."),
-    "test_ids": Option(RANGE, "Test on the files with these numbers, as in 10-140."),
+    "test": Option(PATH, later("Test on this corpus, and train on the other.")),
+    "train_ids": Option(RANGE, later("Train on the files with these numbers, as in 1000-1999.")),
+    "test_ids": Option(RANGE, later("Test on the files with these numbers, as in 10-140.")),
     "test_size": Option(
-        number("SHARE", float, lambda share: 0 < share < 1, "a share between 0 and 1, such as 0.2"),
-        "Test on this share of each category. [default: the corpus's own parts, or 0.2]",
+        number("SHARE", float, lambda share: 0 < share < 1, later("a share between 0 and 1, such as 0.2")),
+        later("Test on this share of each category. [default: the corpus's own parts, or 0.2]"),
     ),
     "seed": Option(
-        number("N", int, lambda n: n >= 0, "a whole number"),
-        "Shuffle the split and the folds with this seed. [default: 42]",
+        number("N", int, lambda n: n >= 0, later("a whole number")),
+        later("Shuffle the split and the folds with this seed. [default: 42]"),
     ),
-    "categories": Option(ValueType("A,B", split_list), "Use only these categories."),
+    "categories": Option(ValueType("A,B", split_list), later("Use only these categories.")),
     "rename": Option(
-        ValueType("OLD=NEW", _renames, "one new name for each category, as in 科技=IT,股票=财经"),
-        "Rename categories, as in 科技=IT,股票=财经. Those that get one name are merged.",
+        ValueType("OLD=NEW", _renames, later("one new name for each category, as in 科技=IT,股票=财经")),
+        later("Rename categories, as in 科技=IT,股票=财经. Those that get one name are merged."),
     ),
-    "corrections": Option(PATH, "Apply this filled-in sheet from audit or predict. Repeat it for several."),
+    "corrections": Option(
+        PATH, later("Apply this filled-in sheet from audit or predict. Repeat it for several.")
+    ),
     "encoding": Option(
-        ValueType("NAME", _encoding, "an encoding, such as utf-8, gb18030, big5 or cp1252"),
-        "Read the text in this encoding. [default: UTF-8, GBK or UTF-16]",
+        ValueType("NAME", _encoding, later("an encoding, such as utf-8, gb18030, big5 or cp1252")),
+        later("Read the text in this encoding. [default: UTF-8, GBK or UTF-16]"),
     ),
-    "user_dict": Option(PATH, "Keep the words in this file whole. It is in jieba's format."),
+    "user_dict": Option(PATH, later("Keep the words in this file whole. It is in jieba's format.")),
     "traditional": Option(
-        one_of(["convert", "keep"]), "Convert Traditional Chinese to Simplified. [default: convert]"
+        one_of(["convert", "keep"]), later("Convert Traditional Chinese to Simplified. [default: convert]")
     ),
-    "text_column": Option(NAME, "Read a table's text from this column, by name or number. A,B joins two."),
-    "label_column": Option(NAME, "Read a table's categories from this column, by name or number."),
+    "text_column": Option(
+        NAME, later("Read a table's text from this column, by name or number. A,B joins two.")
+    ),
+    "label_column": Option(NAME, later("Read a table's categories from this column, by name or number.")),
     "separator": Option(
-        ValueType("TEXT", _separator, "a separator, such as tab, ; or _!_"),
-        "Divide a table's fields at this text.",
+        ValueType("TEXT", _separator, later("a separator, such as tab, ; or _!_")),
+        later("Divide a table's fields at this text."),
     ),
-    "sheet": Option(NAME, "Read this sheet of a workbook, by name or number, or `all` visible sheets."),
-    "documents": Option(one_of(["files", "lines"]), "Say whether each text file or each line is a document."),
+    "sheet": Option(
+        NAME, later("Read this sheet of a workbook, by name or number, or `all` visible sheets.")
+    ),
+    "documents": Option(
+        one_of(["files", "lines"]), later("Say whether each text file or each line is a document.")
+    ),
     "category_from": Option(
         one_of(["name", "column", "outer", "inner"]),
-        "Take categories from the names of files or sheets, from a column, or from the outer or "
-        "inner folders.",
+        later(
+            "Take categories from the names of files or sheets, from a column, or from the outer or inner "
+            "folders."
+        ),
     ),
     "class_ids": Option(
-        one_of(["0", "1", "ignore"]), "Give the id of the first name in class.txt, or ignore it."
+        one_of(["0", "1", "ignore"]), later("Give the id of the first name in class.txt, or ignore it.")
     ),
     "pos": Option(
-        ValueType("TAGS", _tag_patterns, 'tag patterns such as "n*,vn"'),
-        'Keep these tags, as in "n*,vn", eng or all. [default: n*, nouns]',
+        ValueType("TAGS", _tag_patterns, later('tag patterns such as "n*,vn"')),
+        later('Keep these tags, as in "n*,vn", eng or all. [default: n*, nouns]'),
     ),
-    "min_count": Option(COUNT, "Keep words that occur this often in the training documents. [default: 3]"),
-    "stopwords": Option(PATH, "Use this stop list. Repeat it for several. [default: stopwords/stopword.txt]"),
-    "select": Option(one_of(SELECTORS), "Rank the words with this selector, and keep --max-words of them."),
-    "max_words": Option(COUNT, "Keep this many words under --select."),
+    "min_count": Option(
+        COUNT, later("Keep words that occur this often in the training documents. [default: 3]")
+    ),
+    "stopwords": Option(
+        PATH, later("Use this stop list. Repeat it for several. [default: stopwords/stopword.txt]")
+    ),
+    "select": Option(
+        one_of(SELECTORS), later("Rank the words with this selector, and keep --max-words of them.")
+    ),
+    "max_words": Option(COUNT, later("Keep this many words under --select.")),
     "models": Option(
         several_of(MODELS, NEEDING_EXTRAS),
-        f"Train these models, from {', '.join(MODELS)}. [default: nb,nb-idf]",
+        later("Train these models, from {models}. [default: nb,nb-idf]"),
     ),
     "alpha": Option(
-        number("A", float, lambda a: 0 <= a <= 1e6, "a number from 0 to 1000000"),
-        "Add this to every count. [default: 1]",
+        number("A", float, lambda a: 0 <= a <= 1e6, later("a number from 0 to 1000000")),
+        later("Add this to every count. [default: 1]"),
     ),
-    "prior": Option(one_of(PRIORS), "Choose the categories' prior. [default: their shares]"),
+    "prior": Option(one_of(PRIORS), later("Choose the categories' prior. [default: their shares]")),
     "encoder": Option(
-        ValueType("NAME|DIR", lambda text: text and _encoder(text), "a name on Hugging Face, or a folder"),
-        "Give bert this pretrained encoder: a name on Hugging Face, or a folder. [default: "
-        f"{DEFAULT_ENCODER}]",
+        ValueType(
+            "NAME|DIR", lambda text: text and _encoder(text), later("a name on Hugging Face, or a folder")
+        ),
+        later(
+            "Give bert this pretrained encoder: a name on Hugging Face, or a folder. [default: "
+            "{default_encoder}]"
+        ),
     ),
 }
 
@@ -234,14 +266,18 @@ def parse_value(name: str, value: object, value_type: ValueType) -> Any:
     try:
         return value_type.parse(text)
     except LanmuError:
-        raise LanmuError(f"{name}={value!r}: give {value_type.expected}.") from None
+        raise LanmuError(
+            "{name}={value!r}: give {expected}.", name=name, value=value, expected=value_type.describe()
+        ) from None
 
 
 def parse_options(options: Mapping[str, Any], corpus: FilePath | None = None) -> Changes:
     changes = {"corpus": parse_value("corpus", corpus, PATH)} if corpus is not None else {}
     for name, value in options.items():
         if name not in OPTIONS:
-            raise LanmuError(f"{name}: no such option. Choose from {', '.join(OPTIONS)}.")
+            raise LanmuError(
+                "{name}: no such option. Choose from {options}.", name=name, options=", ".join(OPTIONS)
+            )
         if name in REPEATED_OPTIONS and value is not None:
             changes[name] = _parse_repeated(name, value)
         else:

@@ -18,7 +18,7 @@ from lanmu.dictionary.counting import count_words
 from lanmu.dictionary.counts import TrainingCounts, load_counts, save_counts
 from lanmu.dictionary.stage import Dictionary, build_dictionary, check_usable
 from lanmu.dictionary.stopwords import parse_stop_words, read_stop_lists
-from lanmu.dictionary.why import word_statuses
+from lanmu.dictionary.why import WordStatus, word_statuses
 from lanmu.encoder.encoder import Workbench
 from lanmu.segment.index import SegmentedCorpus
 from lanmu.segment.stage import Cache, segment_corpus
@@ -45,6 +45,12 @@ def model_file(name: str, final: bool = False) -> str:
     return f"models/{name}-final.lanmu" if final else f"models/{name}.lanmu"
 
 
+@dataclass(frozen=True)
+class IdleWords:
+    statuses: list[WordStatus]  # of the first
+    count: int
+
+
 @dataclass
 class Pipeline:
     work: WorkFolder
@@ -54,6 +60,7 @@ class Pipeline:
     is_stage: bool  # False for a command that only looks, or only predicts
     forced: Collection[str] = ()  # the stages to redo even if they are up to date
     _models: dict[str, Model] = field(default_factory=dict)
+    _idle_words: dict[tuple[str, ...], IdleWords] = field(default_factory=dict)
     is_corpus_read: bool = False
     lists_read: dict[Path, bytes | None] = field(default_factory=dict)  # so that --watch misses no save
 
@@ -108,7 +115,9 @@ class Pipeline:
             return [self.work.adopt_stop_list()]
         path = self.work.default_stop_list(may_switch=False)
         if not path.exists() and self.work.remembered.stop_list:
-            raise LanmuError(f"{path}: the stop list is gone. Put it back, or `lanmu run` makes a new one.")
+            raise LanmuError(
+                "{path}: the stop list is gone. Put it back, or `lanmu run` makes a new one.", path=path
+            )
         return [path if path.exists() else SHIPPED_STOP_LIST]
 
     @cached_property
@@ -157,28 +166,39 @@ class Pipeline:
             check_usable(dictionary)
         is_due, idle = (
             "dictionary" in self.forced or not self.work.outputs.is_current(DICTIONARY_FILE, inputs),
-            [],
+            IdleWords([], 0),
         )
         if is_due:
             text = "".join([f"{word} {frequency}\n" for word, frequency in dictionary.frequencies().items()])
             self.work.outputs.write({DICTIONARY_FILE: text.encode()}, inputs)
-            idle = dictionary.removed_anyway(self._take_new_stop_words())
-            idle.sort(
-                key=lambda word: (not word.isalpha(), word.isascii())
-            )  # Chinese words are explained first.
+            idle = self.idle_words(self._take_new_stop_words())
         asked = [word for line in why for word in sorted(self.normal_words([line]))]
         result = DictionaryResult(
             size=len(dictionary),
             removed=dictionary.removed(),
             path=self.work.path / DICTIONARY_FILE,
             was_redone=is_due,
-            idle_stop_words=word_statuses(idle[:MAX_EXPLAINED_WORDS], dictionary, self.corpus, self.workers),
-            idle_count=len(idle),
+            idle_stop_words=idle.statuses,
+            idle_count=idle.count,
             why=word_statuses(asked, dictionary, self.corpus, self.workers),
             _dictionary=dictionary,
         )
         self.on_event(result)
         return result
+
+    def idle_words(self, stop_words: list[str]) -> IdleWords:
+        """Those of these stop words that the other filters would remove anyway."""
+        if (key := tuple(stop_words)) not in self._idle_words:
+            # Chinese words are explained first.
+            idle = sorted(
+                self.dictionary.removed_anyway(stop_words),
+                key=lambda word: (not word.isalpha(), word.isascii()),
+            )
+            self._idle_words[key] = IdleWords(
+                word_statuses(idle[:MAX_EXPLAINED_WORDS], self.dictionary, self.corpus, self.workers),
+                len(idle),
+            )
+        return self._idle_words[key]
 
     def _take_new_stop_words(self) -> list[str]:
         """The stop words that are new since dict.txt was last written."""

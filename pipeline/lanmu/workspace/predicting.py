@@ -11,6 +11,7 @@ import numpy as np
 
 from lanmu.base.errors import LanmuError
 from lanmu.base.files import check_is_new, creating
+from lanmu.base.language import tr
 from lanmu.base.messages import Note, Progress
 from lanmu.base.settings import PREDICT_OPTIONS, Changes, Settings
 from lanmu.base.workers import Workers
@@ -80,7 +81,7 @@ class Predictor:
         counts, gibberish = self.counts, self._flawed[Flaw.GIBBERISH]
         if gibberish and not counts.documents and self.refuses_gibberish:
             check_mostly_words(
-                f"The document {gibberish[0]}", np.array([prediction.flaw for prediction in batch])
+                tr("The document {id}", id=gibberish[0]), np.array([prediction.flaw for prediction in batch])
             )
         confidences = [one.confidence or 0 for one in batch if one.category is not None]
         counts.documents += len(batch)
@@ -138,7 +139,9 @@ class Predictor:
 def start_predictor(chosen: ChosenModel, options: PredictOptions, workers: Workers) -> Iterator[Predictor]:
     model = chosen.model
     if others := [name for name in options.reading if name not in PREDICT_OPTIONS]:
-        raise LanmuError(f"predict() changes no model, so it takes no {others[0]}. Give that to run().")
+        raise LanmuError(
+            "predict() changes no model, so it takes no {option}. Give that to run().", option=others[0]
+        )
     cutoff, settings = (
         choose_cutoff(model, options.min_confidence, options.precision),
         Settings().updated(options.reading),
@@ -166,7 +169,7 @@ def predict_source(
     on_event: OnEvent,
 ) -> PredictResult:
     if not source.exists():
-        raise LanmuError(f"{source}: no such file or folder. Check the path.")
+        raise LanmuError("{path}: no such file or folder. Check the path.", path=source)
     check_is_new(output)
     with start_predictor(chosen, options, workers) as predictor:
         predictor.expect([source])
@@ -188,7 +191,9 @@ def find_table(
     first = next(documents, None)
     if first is None:
         if len(paths) == 1 and is_table(disk_file(paths[0])):
-            raise LanmuError(f"{paths[0]}: the table has no rows to classify, so nothing was written.")
+            raise LanmuError(
+                "{path}: the table has no rows to classify, so nothing was written.", path=paths[0]
+            )
         return None, documents
     is_one_file = (
         len(paths) == 1 and paths[0].is_file() and not paths[0].name.lower().endswith((".zip", *TAR_SUFFIXES))

@@ -63,10 +63,12 @@ def load_remembered(file: Path, work: Path, on_note: Callable[[Note], None]) -> 
         settings = from_json(content, Settings) if header.format <= FORMAT else None
     except ValueError:
         raise LanmuError(
-            f"{file}: the remembered options are damaged. Delete the file, and give them again."
+            "{file}: the remembered options are damaged. Delete the file, and give them again.", file=file
         ) from None
     if settings is None:
-        raise LanmuError(f"{file}: a newer lanmu wrote this. Upgrade lanmu, or give another --work.")
+        raise LanmuError(
+            "{file}: a newer lanmu wrote this. Upgrade lanmu, or give another --work.", file=file
+        )
     if header.format == 1:
         return _from_format_1(settings, work)
     return _from_format_2(settings, header, work, on_note)

@@ -1,8 +1,7 @@
-"""Stage 4 in a work folder: evaluating the models, and writing the reports and the comparison."""
+"""Stage 4 in a work folder: evaluating the models, and writing the reports."""
 
 import json
-from dataclasses import asdict, dataclass
-from pathlib import Path
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
@@ -11,63 +10,109 @@ from lanmu.base.files import read_json, write_json
 from lanmu.base.paths import command_line, short_path
 from lanmu.base.version import VERSION
 from lanmu.evaluate.changes import RunInputs, RunRecord, Snapshot, find_changes
-from lanmu.evaluate.compare import SettingResult
 from lanmu.evaluate.passages import recurring_passages
 from lanmu.evaluate.results import Changes, Passage, Report
 from lanmu.evaluate.stage import Evaluation, evaluate_models
-from lanmu.report.curves import curves_svg
 from lanmu.report.layout import safe
 from lanmu.report.page import PageInputs, render_page
-from lanmu.report.spreadsheet import comparison_csv, predictions_csv
+from lanmu.report.spreadsheet import confusion_csv, predictions_csv
 from lanmu.report.terminal import report_text
+from lanmu.train.model import Model
 from lanmu.train.models import suggested_model
+from lanmu.workspace.comparison import comparison_for_page
+from lanmu.workspace.history import History
 from lanmu.workspace.pipeline import Pipeline
 from lanmu.workspace.results import EvaluationResult
 
-COMPARISON_FILES = ("compare.csv", "compare.svg")
+SNAPSHOT_FILE = "last-run.zip"
 
 
-def write_reports(pipeline: Pipeline) -> EvaluationResult:
-    corpus, work = pipeline.corpus, pipeline.work
-    models = {name: pipeline.model(name) for name in pipeline.settings.models}
+@dataclass(frozen=True)
+class Evaluated:
+    """Stage 4's figures, before any report is written."""
+
+    report: Report
+    evaluation: Evaluation
+    models: dict[str, Model]
+    snapshot: Snapshot
+    is_repeat: bool
+
+
+def evaluate(pipeline: Pipeline) -> Evaluated:
+    corpus, models = pipeline.corpus, {name: pipeline.model(name) for name in pipeline.settings.models}
     evaluation = evaluate_models(corpus, list(models.values()), pipeline.workers)
-    snapshot_file = work.cache / "last-run.zip"
-    before, snapshot = Snapshot.load(snapshot_file), _snapshot(pipeline, evaluation)
-    report = _report(pipeline, evaluation, find_changes(before, snapshot, corpus.test_ids))
-
-    comparison = _stored_comparison(pipeline)
-    is_comparable = comparison and comparison.training == corpus.training_digest
-    page = PageInputs(
-        report=report,
-        corpus=corpus,
-        dictionary=pipeline.dictionary,
-        models=models,
-        answers=evaluation.answers,
-        stop_lines=pipeline.stop_lines,
-        comparison=comparison.results if comparison and is_comparable else [],
-        is_comparison_outdated=comparison is not None and comparison.inputs != _comparison_inputs(pipeline),
+    before, snapshot = Snapshot.load(pipeline.work.cache / SNAPSHOT_FILE), _snapshot(pipeline, evaluation)
+    changes, is_repeat = (
+        find_changes(before, snapshot, corpus.test_ids),
+        before is not None and before.record.inputs == snapshot.record.inputs,
     )
+    if changes and not is_repeat:
+        idle = pipeline.idle_words(changes.stop_words_added)
+        changes = replace(changes, idle_stop_words=idle.statuses, idle_count=idle.count)
+    return Evaluated(
+        _report(pipeline, evaluation, changes), evaluation, models, snapshot.with_changes(changes), is_repeat
+    )
+
+
+def page_inputs(pipeline: Pipeline, evaluated: Evaluated) -> PageInputs:
+    history = History(pipeline.work.cache).add(evaluated.snapshot.record, pipeline.stop_lines)
+    return PageInputs(
+        report=evaluated.report,
+        corpus=pipeline.corpus,
+        dictionary=pipeline.dictionary,
+        models=evaluated.models,
+        answers=evaluated.evaluation.answers,
+        stop_lines=pipeline.stop_lines,
+        comparison=comparison_for_page(pipeline),
+        history=history,
+    )
+
+
+def write_reports(pipeline: Pipeline, evaluated: Evaluated) -> EvaluationResult:
+    corpus, report, answers = pipeline.corpus, evaluated.report, evaluated.evaluation.answers
+    page = page_inputs(pipeline, evaluated)
     texts = {
         "report.json": json.dumps(asdict(report), ensure_ascii=False, indent=1) + "\n",
         "report.txt": f"{safe(report.command)}\n\n{report_text(report, in_full=True)}\n",
-        "predictions.csv": predictions_csv(corpus, evaluation.answers),
+        "predictions.csv": predictions_csv(corpus, answers),
+        "confusion.csv": confusion_csv(corpus, answers),
         "report.html": render_page(page, pipeline.workers),
     }
-    work.outputs.write({name: text.encode(errors="replace") for name, text in texts.items()})
-    snapshot.with_changes(report.changes).save(snapshot_file)
-    is_repeat = before is not None and before.record.inputs == snapshot.record.inputs
-    return EvaluationResult(report, is_repeat, pipeline.lists_read, corpus, evaluation.answers)
+    pipeline.work.outputs.write({name: text.encode(errors="replace") for name, text in texts.items()})
+    evaluated.snapshot.save(pipeline.work.cache / SNAPSHOT_FILE)
+    return EvaluationResult(
+        report, evaluated.is_repeat, len(page.history), pipeline.lists_read, corpus, answers
+    )
 
 
-def _snapshot(pipeline: Pipeline, evaluation: Evaluation) -> Snapshot:
+def refresh_reports(pipeline: Pipeline) -> bool:
+    """Write the reports again, for what the page shows beside the figures, unless any figure would change."""
+    before = Snapshot.load(pipeline.work.cache / SNAPSHOT_FILE)
+    if (
+        before is None
+        or not pipeline.work.has_file("report.html")
+        or before.record.inputs != _run_inputs(pipeline)
+    ):
+        return False
+    if not all(map(pipeline.is_model_current, pipeline.settings.models)):
+        return False
+    write_reports(pipeline, evaluate(pipeline))
+    return True
+
+
+def _run_inputs(pipeline: Pipeline) -> RunInputs:
     corpus = pipeline.corpus
-    inputs = RunInputs(
+    return RunInputs(
         test=corpus.test_digest,
         training=corpus.training_digest,
         code=pipeline.code["evaluate"],
         options=pipeline.settings.arguments(show_path=pipeline.work.in_project),
         stop_words=sorted(pipeline.stop_words),
     )
+
+
+def _snapshot(pipeline: Pipeline, evaluation: Evaluation) -> Snapshot:
+    corpus, inputs = pipeline.corpus, _run_inputs(pipeline)
     is_right = {name: own.categories == corpus.test.labels for name, own in evaluation.answers.items()}
     return Snapshot(RunRecord(inputs, len(pipeline.dictionary), evaluation.scores), is_right)
 
@@ -116,47 +161,3 @@ def _boilerplate(pipeline: Pipeline) -> list[Passage]:
         )
         write_json(path, stored)
     return stored.passages
-
-
-@dataclass(frozen=True)
-class _StoredComparison:
-    corpus: str
-    training: str  # a digest of the documents
-    inputs: str  # a digest of all that it was made from
-    results: list[SettingResult]
-
-
-def _stored_comparison(pipeline: Pipeline) -> _StoredComparison | None:
-    return read_json(pipeline.work.cache / "compare.json", _StoredComparison)
-
-
-def _comparison_inputs(pipeline: Pipeline) -> str:
-    return pipeline.inputs("train", "pos", "min_count", "alpha", "prior", "encoder")
-
-
-def _corpus_name(pipeline: Pipeline, corpus: str | None) -> str:
-    return pipeline.work.portable(corpus) if corpus else "sample"
-
-
-def comparison_files_of_this_corpus(pipeline: Pipeline) -> tuple[str, ...]:
-    """`compare` may have tried a corpus before `run` took it up."""
-    stored = _stored_comparison(pipeline)
-    return (
-        COMPARISON_FILES
-        if stored and stored.corpus == _corpus_name(pipeline, pipeline.settings.corpus)
-        else ()
-    )
-
-
-def write_comparison(pipeline: Pipeline, results: list[SettingResult]) -> None:
-    work, stored = pipeline.work, _stored_comparison(pipeline)
-    corpus = _corpus_name(pipeline, pipeline.settings.corpus)
-    earlier_corpus = stored.corpus if stored else _corpus_name(pipeline, work.remembered.settings.corpus)
-    if earlier_corpus != corpus:
-        work.set_aside(
-            [name for name in work.outputs.existing() if name in COMPARISON_FILES], Path(earlier_corpus).stem
-        )
-    contents = (comparison_csv(results).encode(), curves_svg(results).encode())
-    work.outputs.write(dict(zip(COMPARISON_FILES, contents, strict=True)))
-    record = _StoredComparison(corpus, pipeline.corpus.training_digest, _comparison_inputs(pipeline), results)
-    write_json(work.cache / "compare.json", record)

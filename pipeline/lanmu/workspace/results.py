@@ -14,10 +14,13 @@ from lanmu.base.settings import Settings
 from lanmu.dictionary.stage import Dictionary, RemovedWords
 from lanmu.dictionary.why import WordStatus
 from lanmu.evaluate.compare import SettingResult
-from lanmu.evaluate.results import Report
+from lanmu.evaluate.results import PastRun, Report
 from lanmu.evaluate.scores import Answers
 from lanmu.evaluate.suggest import Suggestion
 from lanmu.segment.index import CorpusSummary, SegmentedCorpus
+from lanmu.train.inspection import Inspection, telling_words
+from lanmu.train.model import Model
+from lanmu.train.telling import TellingWord
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -78,6 +81,7 @@ class TrainResult:
 class EvaluationResult:
     report: Report
     is_repeat: bool  # whether the last run had the same inputs
+    tries: int  # how many different runs these test documents have had
     lists_read: dict[Path, bytes | None] = field(repr=False)  # the user's lists as they stood at the start
     _corpus: SegmentedCorpus = field(repr=False, compare=False)
     _answers: dict[str, Answers] = field(repr=False, compare=False)
@@ -93,7 +97,9 @@ class EvaluationResult:
     def confusion_table(self, model: str | None = None) -> "pd.DataFrame":
         """True categories down and answers across, for this model or else the most accurate one."""
         if model and model not in self._answers:
-            raise LanmuError(f"model={model!r}: give one of {', '.join(self._answers)}.")
+            raise LanmuError(
+                "model={model!r}: give one of {names}.", model=model, names=", ".join(self._answers)
+            )
         return _frames().confusion(self._corpus, self._answers[model or self.report.best_first()[0]])
 
     def prediction_table(self) -> "pd.DataFrame":
@@ -116,6 +122,7 @@ class CompareResult:
     results: list[SettingResult]  # the best first
     train_documents: int
     best_arguments: list[str]  # those of `lanmu run` that choose the best setting
+    is_in_page: bool  # whether report.html shows it already
 
     def table(self) -> "pd.DataFrame":
         return _frames().of_records(self.results, SettingResult)
@@ -132,6 +139,25 @@ class AuditResult:
         from lanmu.evaluate.doubts import DoubtfulLabel
 
         return _frames().of_records(self.audit.labels, DoubtfulLabel)
+
+
+@dataclass(frozen=True)
+class InspectResult:
+    inspection: Inspection
+    _model: Model = field(repr=False, compare=False)
+
+    def table(self) -> "pd.DataFrame":
+        """The whole table of words, with a row for each word and category that occur together."""
+        return _frames().of_records(telling_words(self._model, None), TellingWord)
+
+
+@dataclass(frozen=True)
+class HistoryResult:
+    runs: list[PastRun]
+
+    def table(self) -> "pd.DataFrame":
+        """A row for each run, with a column for each model's accuracy."""
+        return _frames().of_runs(self.runs)
 
 
 @dataclass

@@ -37,8 +37,11 @@ def saved_models(pipeline: Pipeline, name: str | None) -> Candidates:
     for own in names:
         if not (work.path / model_file(own)).is_file():
             raise LanmuError(
-                f"{short_path(work.path)}: {own} has not been trained in this work folder. "
-                f"Run `lanmu run --models {','.join(names)}` first, or choose another with --model."
+                "{path}: {name} has not been trained in this work folder. Run `lanmu run --models "
+                "{names}` first, or choose another with --model.",
+                path=short_path(work.path),
+                name=own,
+                names=",".join(names),
             )
     models = [load_saved(pipeline, work.path / model_file(own)) for own in names]
     if any(
@@ -46,8 +49,9 @@ def saved_models(pipeline: Pipeline, name: str | None) -> Candidates:
         for model in models
     ):
         raise LanmuError(
-            f"{short_path(work.path)}: its models were trained on different documents. "
-            "Run `lanmu run` first, or choose one with --model."
+            "{path}: its models were trained on different documents. Run `lanmu run` first, or choose "
+            "one with --model.",
+            path=short_path(work.path),
         )
     training = None
     if all(
@@ -76,5 +80,7 @@ def reading_settings(given: Changes) -> Settings:
     if not given.get("corpus"):
         raise LanmuError("Name the corpus to test on.")
     if others := [name for name in given if name not in ("corpus", *TEST_OPTIONS)]:
-        raise LanmuError(f"test() changes no model, so it takes no {others[0]}. Give that to run().")
+        raise LanmuError(
+            "test() changes no model, so it takes no {option}. Give that to run().", option=others[0]
+        )
     return Settings().updated(given)

@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self, Unpack
 
 from lanmu.base.errors import LanmuError
 from lanmu.base.files import write_bytes
+from lanmu.base.language import tr
 from lanmu.base.messages import Note
 from lanmu.base.paths import short_path
 from lanmu.base.settings import SHIPPED_STOP_LIST, Changes, Settings
@@ -17,6 +17,7 @@ from lanmu.dictionary import stopwords
 from lanmu.dictionary.selection import SELECTORS
 from lanmu.dictionary.stage import check_usable
 from lanmu.encoder.encoder import Workbench
+from lanmu.evaluate.changes import Snapshot
 from lanmu.evaluate.compare import Plan, compare_settings
 from lanmu.evaluate.other_news import OtherNewsReport
 from lanmu.evaluate.suggest import suggest_stop_words
@@ -25,8 +26,9 @@ from lanmu.segment.export import check_target, export_corpus
 from lanmu.train.model import Model
 from lanmu.train.models import AUDIT_MODEL, MODELS, any_uses_dictionary, is_model_file, learner_for
 from lanmu.train.storage import load_model
-from lanmu.workspace import choosing, reports, testing
+from lanmu.workspace import choosing, comparison, reports, testing
 from lanmu.workspace.folder import WorkFolder
+from lanmu.workspace.history import History
 from lanmu.workspace.opening import Opener
 from lanmu.workspace.options import (
     COUNT,
@@ -48,6 +50,8 @@ from lanmu.workspace.results import (
     CompareResult,
     DictionaryResult,
     EvaluationResult,
+    HistoryResult,
+    InspectResult,
     OnEvent,
     PredictResult,
     SegmentResult,
@@ -55,7 +59,7 @@ from lanmu.workspace.results import (
     TrainResult,
 )
 
-MAX_SUGGESTIONS, DEFAULT_FOLDS = 600, 5
+MAX_SUGGESTIONS, DEFAULT_FOLDS, TELLING_WORDS = 600, 5, 10
 
 
 class Workspace:
@@ -155,7 +159,7 @@ class Workspace:
         """All four stages."""
         with self._open().for_stage(parse_options(options, corpus), STAGE_CODE if force else ()) as pipeline:
             _train(pipeline)
-            return reports.write_reports(pipeline)
+            return reports.write_reports(pipeline, reports.evaluate(pipeline))
 
     # The stop list
 
@@ -201,9 +205,9 @@ class Workspace:
         opener, top = self._open(), parse_value("top", top, COUNT) or MAX_SUGGESTIONS
         if apply and not opener.work.has_project:
             raise LanmuError(
-                f"{short_path(self.path)}: no corpus has been run in this work folder, so the words "
-                "would come "
-                "from the bundled sample. Run `lanmu run` first, or name the right folder with --work."
+                "{path}: no corpus has been run in this work folder, so the words would come from the "
+                "bundled sample. Run `lanmu run` first, or name the right folder with --work.",
+                path=short_path(self.path),
             )
         with opener.for_preview(parse_options(options)) as pipeline:
             pipeline.segment()
@@ -216,7 +220,9 @@ class Workspace:
             )
             if apply and suggestions:
                 target = target if target.exists() else pipeline.work.adopt_stop_list()
-                stopwords.append_words(target, [one.word for one in suggestions], "Added by lanmu suggest")
+                stopwords.append_words(
+                    target, [one.word for one in suggestions], tr("Added by lanmu suggest")
+                )
             return SuggestResult(
                 suggestions, target, settings.arguments(since=pipeline.work.remembered.settings)
             )
@@ -238,13 +244,11 @@ class Workspace:
             results = compare_settings(pipeline.training_data, plan, self._on_event)
             if any_uses_dictionary(plan.models) and max(plan.sizes or [0]) >= len(pipeline.dictionary):
                 self._on_event(Note("sizes_left_out", count=len(pipeline.dictionary)))
-            reports.write_comparison(pipeline, results)
-        best = results[0]
-        chosen = replace(
-            pipeline.settings, models=(best.model,), select=best.select, max_words=best.max_words
-        )
-        arguments = chosen.arguments(since=pipeline.work.remembered.settings)
-        return CompareResult(results, len(pipeline.corpus.train), arguments)
+            comparison.write_comparison(pipeline, results)
+            work = pipeline.work
+            is_in_page = work.has_project and not work.is_another_corpus(given) and _refresh_page(pipeline)
+        arguments = comparison.with_best(pipeline.settings, results).arguments(since=work.remembered.settings)
+        return CompareResult(results, len(pipeline.corpus.train), arguments, is_in_page)
 
     def audit(
         self,
@@ -267,6 +271,36 @@ class Workspace:
         )
         with self._open().for_preview(parse_options(options, corpus), starts_project=True) as pipeline:
             return run_audit(pipeline, judge, top, Path(output).expanduser() if output else None)
+
+    # Looking back
+
+    def inspect(
+        self, model: FilePath | None = None, *, top: int | None = None, output: FilePath | None = None
+    ) -> InspectResult:
+        """What the model of this name or file is and learned. `output` is a new file for its whole table."""
+        from lanmu.workspace.inspecting import inspect_file, saved_model_file
+
+        path = Path(model) if model and is_model_file(model) else None
+        if path is None:
+            with self._open().for_prediction() as pipeline:
+                path = saved_model_file(pipeline, parse_value("model", model, one_of(MODELS)))
+        return inspect_file(
+            path,
+            parse_value("top", top, COUNT) or TELLING_WORDS,
+            Path(output).expanduser() if output else None,
+        )
+
+    def history(self) -> HistoryResult:
+        """The different runs on the test documents of the last run, the earliest first."""
+        return HistoryResult(History(self._folder().cache).runs(self._test_digest()))
+
+    def earlier_stop_list(self, run: int) -> str:
+        """The text of the stop list that this run of `history` used."""
+        return History(self._folder().cache).stop_list(self._test_digest(), parse_value("run", run, COUNT))
+
+    def _test_digest(self) -> str | None:
+        snapshot = Snapshot.load(self._folder().cache / reports.SNAPSHOT_FILE)
+        return snapshot.record.inputs.test if snapshot else None
 
     # Other news
 
@@ -360,7 +394,7 @@ class Workspace:
 
 def _segment(pipeline: Pipeline) -> SegmentResult:
     result = pipeline.segment()
-    pipeline.work.set_earlier_results_aside(keep=reports.comparison_files_of_this_corpus(pipeline))
+    pipeline.work.set_earlier_results_aside(keep=comparison.comparison_files_of_this_corpus(pipeline))
     return result
 
 
@@ -379,6 +413,16 @@ def _train(pipeline: Pipeline, final: bool = False) -> TrainResult:
     return pipeline.update_models(pipeline.settings.models, final)
 
 
+def _refresh_page(preview: Pipeline) -> bool:
+    own = preview.work.remembered.settings
+    pipeline = (
+        preview
+        if preview.settings == own
+        else Pipeline(preview.work, own, preview.workers, preview.on_event, is_stage=False)
+    )
+    return reports.refresh_reports(pipeline)
+
+
 def _lines(words: Names) -> list[str]:
     if isinstance(words, str):
         return words.splitlines()
@@ -393,7 +437,7 @@ def _lines(words: Names) -> list[str]:
 def _plan(models: object, selectors: Names, sizes: str | Iterable[int] | None, folds: int) -> Plan:
     folds = parse_value("folds", folds, COUNT) or DEFAULT_FOLDS
     if not 2 <= folds <= 100:
-        raise LanmuError(f"folds={folds!r}: give a whole number from 2 to 100.")
+        raise LanmuError("folds={folds!r}: give a whole number from 2 to 100.", folds=folds)
     quick_models = [name for name in MODELS if learner_for(name).uses_dictionary]
     return Plan(
         models=parse_value("models", models, OPTIONS["models"].type) or quick_models,

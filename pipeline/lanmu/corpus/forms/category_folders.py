@@ -23,7 +23,9 @@ def read(root: Folder, request: Request) -> Source:
     files = {folder: list(filter(is_readable, folder.all_files())) for folder in folders}
     filled = [folder for folder in folders if files[folder]]
     if not filled:
-        raise LanmuError(f"{root.path}: it has no documents. Put text files in a folder for each category.")
+        raise LanmuError(
+            "{path}: it has no documents. Put text files in a folder for each category.", path=root.path
+        )
     request.note_unread(root, folders)
     request.note("empty_folders", (request.prefix + folder.name for folder in folders if not files[folder]))
     request.note("inner_folders_joined", (folder.name for folder in filled if folder.folders))
@@ -59,7 +61,8 @@ def _has_a_line_each(root: Folder, groups: list[list[File]], request: Request) -
         return True
     if lines >= (MANY_LINES if files_each < FEW_FILES else HEAD_LINES):
         raise LanmuError(
-            f"{root.path}: its files are long, so each may be one document or have a document on each line. "
-            "Give --documents files or --documents lines."
+            "{path}: its files are long, so each may be one document or have a document on each line. "
+            "Give --documents files or --documents lines.",
+            path=root.path,
         )
     return False

@@ -31,8 +31,12 @@ def _documents(file: File, request: Request) -> Iterator[Document]:
         labels = list(dict.fromkeys(_LABEL.findall(line)))
         if len(labels) > 1 and request.needs_labels:
             raise LanmuError(
-                f"{file.path}, line {number}: it has the categories {labels[0]} and {labels[1]}, but each "
-                "document may have only one category. Keep one label on each line."
+                "{path}, line {number}: it has the categories {first} and {second}, but each document "
+                "may have only one category. Keep one label on each line.",
+                path=file.path,
+                number=number,
+                first=labels[0],
+                second=labels[1],
             )
         if request.is_new_text or line.strip():
             category = request.category or next(iter(labels), "")

@@ -30,7 +30,10 @@ def read(listing: File, request: Request) -> Source:
         file = listing.sibling(str(path))
         if file is None:
             raise LanmuError(
-                f"{listing.path}, line {number}: no such file as {path}. Correct or delete the line."
+                "{path}, line {number}: no such file as {listed}. Correct or delete the line.",
+                path=listing.path,
+                number=number,
+                listed=path,
             )
         if file.path != listing.path:  # `ls > ls.txt` lists itself.
             files.append((str(path), file))

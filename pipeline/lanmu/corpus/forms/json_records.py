@@ -78,10 +78,15 @@ def _parse(text: str, file: File, first_line: int) -> Any:
     except json.JSONDecodeError as error:
         line = first_line + error.lineno - 1
         raise LanmuError(
-            f"{file.path}, line {line}: not valid JSON ({error.msg}). Correct the line."
+            "{path}, line {line}: not valid JSON at character {column}. Correct the line.",
+            path=file.path,
+            line=line,
+            column=error.colno,
         ) from None
     except RecursionError:
-        raise LanmuError(f"{file.path}: the JSON is nested too deeply. Save a list of records.") from None
+        raise LanmuError(
+            "{path}: the JSON is nested too deeply. Save a list of records.", path=file.path
+        ) from None
 
 
 def _unwrap(value: Any, file: File, request: Request) -> list[Any]:
@@ -107,7 +112,9 @@ def _unwrap(value: Any, file: File, request: Request) -> list[Any]:
             raise ValueError("there are several tables")
         table = pd.DataFrame(value, dtype=object)
     except ValueError:
-        raise LanmuError(f"{file.path}: the JSON is not one table. Save a list of records.") from None
+        raise LanmuError(
+            "{path}: the JSON is not one table. Save a list of records.", path=file.path
+        ) from None
     return (table.T if all(map(str.isdigit, value)) else table).to_dict("records")
 
 

@@ -74,7 +74,9 @@ def _check_a_line_each(folder: Folder, files: list[File], request: Request) -> N
     ):
         return
     raise LanmuError(
-        f"{folder.path}: its files ({list_names((file.name for file in files), 3)}) carry no category. "
-        "Name the folder that holds a folder for each category, or the one file that is the corpus. "
-        "If each file is a category with a document on each line, give --documents lines."
+        "{path}: its files ({names}) carry no category. Name the folder that holds a folder for each "
+        "category, or the one file that is the corpus. If each file is a category with a document on "
+        "each line, give --documents lines.",
+        path=folder.path,
+        names=list_names((file.name for file in files), 3),
     )

@@ -27,8 +27,11 @@ def recognises(entry: Entry, request: Request) -> bool:
     if inner_doubt > outer_doubt or not inner_names_recur:
         return False
     raise LanmuError(
-        f"{entry.path}: the categories may be the outer folders ({list_names(outer, 3)}) or the inner ones "
-        f"({list_names(inner, 3)}). Give --category-from outer or --category-from inner."
+        "{path}: the categories may be the outer folders ({outer}) or the inner ones ({inner}). Give "
+        "--category-from outer or --category-from inner.",
+        path=entry.path,
+        outer=list_names(outer, 3),
+        inner=list_names(inner, 3),
     )
 
 

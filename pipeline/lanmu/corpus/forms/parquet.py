@@ -44,15 +44,16 @@ def _opened(file: File) -> Iterator[Any]:
         import pyarrow.parquet
     except ImportError:
         raise LanmuError(
-            f"{file.path}: Parquet needs the extra `parquet`. "
-            'Install it in lanmu\'s checkout with: pip install ".[parquet]"'
+            "{path}: Parquet needs the extra `parquet`. Install it in lanmu's checkout with: pip install "
+            '".[parquet]"',
+            path=file.path,
         ) from None
     with file.open() as binary:
         try:
             yield pyarrow.parquet.ParquetFile(binary, buffer_size=1 << 20, pre_buffer=False)
         except (pyarrow.ArrowException, OSError):
             raise LanmuError(
-                f"{file.path}: this is not a readable Parquet file. Download it again."
+                "{path}: this is not a readable Parquet file. Download it again.", path=file.path
             ) from None
 
 

@@ -24,10 +24,11 @@ def is_plain(file: File, request: Request) -> bool:
 def read(file: File, request: Request) -> Source:
     if request.needs_labels:
         if not request.head(file):
-            raise LanmuError(f"{file.path}: the file is empty. Name a corpus that has documents.")
+            raise LanmuError("{path}: the file is empty. Name a corpus that has documents.", path=file.path)
         raise LanmuError(
-            f"{file.path}: this is not a form of corpus that lanmu knows, and no tab, comma or semicolon "
-            "divides its lines. Give --separator, or name a folder that holds a folder for each category."
+            "{path}: this is not a form of corpus that lanmu knows, and no tab, comma or semicolon "
+            "divides its lines. Give --separator, or name a folder that holds a folder for each category.",
+            path=file.path,
         )
     if request.by_line:
         return Source(["lines"], _lines(file, request))

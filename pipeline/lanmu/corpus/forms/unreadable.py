@@ -16,7 +16,12 @@ def read(entry: Entry, request: Request) -> Source:
     file = entry if isinstance(entry, File) else entry.files[0]
     if file.suffix in OTHER_ARCHIVES:
         raise LanmuError(
-            f"{file.path}: lanmu does not open {file.suffix} archives. "
-            "Unpack it, and name the folder that comes out."
+            "{path}: lanmu does not open {suffix} archives. Unpack it, and name the folder that comes out.",
+            path=file.path,
+            suffix=file.suffix,
         )
-    raise LanmuError(f"{file.path}: lanmu does not read {file.suffix} files. Save it as .txt, .csv or .xlsx.")
+    raise LanmuError(
+        "{path}: lanmu does not read {suffix} files. Save it as .txt, .csv or .xlsx.",
+        path=file.path,
+        suffix=file.suffix,
+    )

@@ -63,9 +63,16 @@ def _choose_sheets(file: File, sheets: list[Sheet], request: Request) -> list[Sh
         return [named]
     if wanted and wanted.lower() != ALL_SHEETS:
         names = list_names((sheet.name for sheet in sheets), 12)
-        raise LanmuError(f"{file.path}: no sheet with data is called {wanted}. Give --sheet one of {names}.")
+        raise LanmuError(
+            "{path}: no sheet with data is called {wanted}. Give --sheet one of {names}.",
+            path=file.path,
+            wanted=wanted,
+            names=names,
+        )
     if not visible:
-        raise LanmuError(f"{file.path}: no visible sheet has data. Name a hidden sheet with --sheet.")
+        raise LanmuError(
+            "{path}: no visible sheet has data. Name a hidden sheet with --sheet.", path=file.path
+        )
     if wanted:
         return visible
     main = max(visible, key=lambda sheet: sheet.characters)
@@ -101,6 +108,9 @@ def _is_as_wordy(sheet: Sheet, main: Sheet) -> bool:
 
 def _which_sheet(file: File, sheets: list[Sheet]) -> LanmuError:
     return LanmuError(
-        f"{file.path}: several sheets may be the table ({list_names((sheet.name for sheet in sheets), 8)}). "
-        f"Name one with --sheet, or give --sheet {ALL_SHEETS} to read them together."
+        "{path}: several sheets may be the table ({names}). Name one with --sheet, or give --sheet "
+        "{all_sheets} to read them together.",
+        path=file.path,
+        names=list_names((sheet.name for sheet in sheets), 8),
+        all_sheets=ALL_SHEETS,
     )

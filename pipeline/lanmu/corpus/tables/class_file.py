@@ -60,7 +60,10 @@ def _first_id(
             if ids == set(range(first_id, first_id + len(names))):
                 return first_id
     raise LanmuError(
-        f"{table.path}: {file.name} ({list_names(names, 4)}) may not be meant for its ids "
-        f"({list_names(sorted(ids), 4)}). Give --class-ids 0 or --class-ids 1 for the id of the first name, "
-        "or --class-ids ignore to keep the ids as they are."
+        "{path}: {name} ({names}) may not be meant for its ids ({ids}). Give --class-ids 0 or "
+        "--class-ids 1 for the id of the first name, or --class-ids ignore to keep the ids as they are.",
+        path=table.path,
+        name=file.name,
+        names=list_names(names, 4),
+        ids=list_names(sorted(ids), 4),
     )

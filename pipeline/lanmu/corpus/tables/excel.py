@@ -44,8 +44,10 @@ def read_sheets(file: File, spool: Spool) -> list[Sheet]:
             return _read(binary, {}, None) if is_xls else _read_xlsx(binary, file, spool)
     except (CalamineError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError, KeyError, EOFError):
         raise LanmuError(
-            f"{file.path}: this is not a readable {file.suffix} file, or it has a password. "
-            "Open it in Excel and save it again."
+            "{path}: this is not a readable {suffix} file, or it has a password. Open it in Excel and "
+            "save it again.",
+            path=file.path,
+            suffix=file.suffix,
         ) from None
 
 
@@ -60,10 +62,14 @@ def _read_xlsx(binary: IO[bytes], file: File, spool: Spool) -> list[Sheet]:
                 facts = inspect_sheet(xml)
             if facts.last_row * facts.last_column - facts.filled > MAX_EMPTY_CELLS:
                 raise LanmuError(
-                    f"{file.path}, sheet {name}: it reaches to column "
-                    f"{column_letters(facts.last_column)} and "
-                    f"row {facts.last_row:,}, which is over the limit of {MAX_EMPTY_CELLS:,} empty cells. "
-                    "Press Ctrl+End in Excel, and delete the stray cells there."
+                    "{path}, sheet {name}: it reaches to column {last_column} and row {last_row:,}, "
+                    "which is over the limit of {limit:,} empty cells. Press Ctrl+End in Excel, and "
+                    "delete the stray cells there.",
+                    path=file.path,
+                    name=name,
+                    last_column=column_letters(facts.last_column),
+                    last_row=facts.last_row,
+                    limit=MAX_EMPTY_CELLS,
                 )
             uncalculated[name] = facts.uncalculated
         if size > LARGE_BYTES:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from statistics import median
 
 from lanmu.base.errors import LanmuError
+from lanmu.base.language import tr
 from lanmu.base.messages import list_names
 from lanmu.corpus.request import Request
 from lanmu.corpus.tables.columns import Column, columns_of, is_number, longest_texts
@@ -56,11 +57,11 @@ class LayoutFinder:
         texts = self._text_columns(columns, given_label)
         label = given_label or self._label_column([column for column in columns if column not in texts])
         if self.request.needs_labels and label is None:
-            error = self._unclear(columns, "cannot tell which column holds the category")
+            error = self._unclear(columns, tr("lanmu cannot tell which column holds the category."))
             is_hopeless = not any(column.is_repeated or column.name in LABELS for column in columns)
-            raise NoLabelColumn(error) if is_hopeless else error
+            raise NoLabelColumn(*error.args, **error.values) if is_hopeless else error
         if label in texts:
-            raise self._unclear(columns, "the text and the category are the same column")
+            raise self._unclear(columns, tr("the text and the category are the same column."))
         # In text<TAB>id, the id is that of the category.
         own_id = next(
             (
@@ -87,7 +88,7 @@ class LayoutFinder:
             start *= self.request.needs_labels  # With no label to miss, nothing tells a title from a text.
             return start, None, self.sample[start:]
         if self.request.needs_labels and start + 1 == len(self.sample):
-            raise LanmuError(f"{self.path}: the table has a header and no rows. Export it again.")
+            raise LanmuError("{path}: the table has a header and no rows. Export it again.", path=self.path)
         return start, self.sample[start], self.sample[start + 1 :]
 
     def _width(self, rows: Rows) -> int:
@@ -99,16 +100,20 @@ class LayoutFinder:
 
     def _unclear(self, columns: list[Column], problem: str) -> LanmuError:
         examples = (f"{title_of(column)} ({next(iter(column.cells), '')[:12]})" for column in columns)
-        options = "--text-column and --label-column" if self.request.needs_labels else "--text-column"
+        options = tr("--text-column and --label-column") if self.request.needs_labels else "--text-column"
         return LanmuError(
-            f"{self.path}: {problem}. It has {list_names(examples, 12)}. Give {options} a name or a number."
+            "{path}: {problem} It has {examples}. Give {options} a name or a number.",
+            path=self.path,
+            problem=problem,
+            examples=list_names(examples, 12),
+            options=options,
         )
 
     def _column_called(self, name: str, columns: list[Column]) -> Column:
         by_name = {str(column.index + 1): column for column in columns}
         by_name |= {column.name: column for column in reversed(columns) if column.name}
         if plain_name(name) not in by_name:
-            raise self._unclear(columns, f"no column is called {name}")
+            raise self._unclear(columns, tr("no column is called {name}.", name=name))
         return by_name[plain_name(name)]
 
     def _given_label(self, columns: list[Column]) -> Column | None:
@@ -121,7 +126,7 @@ class LayoutFinder:
         free = [column for column in columns if column is not label]
         texts = self._trained_columns(columns) or _texts_by_name(free) or _texts_by_content(free)
         if not texts:
-            raise self._unclear(columns, "cannot tell which column holds the text")
+            raise self._unclear(columns, tr("lanmu cannot tell which column holds the text."))
         return texts
 
     def _trained_columns(self, columns: list[Column]) -> list[Column]:
@@ -181,9 +186,11 @@ class LayoutFinder:
             and not self.request.options.text_column
         ):
             raise LanmuError(
-                f"{self.path}: its first row, {first_text}, may be a header or a document. Give "
-                f"--text-column {first_text} if it is a header, or --text-column "
-                f"{layout.texts[0].index + 1} if not."
+                "{path}: its first row, {first_text}, may be a header or a document. Give --text-column "
+                "{first_text} if it is a header, or --text-column {number} if not.",
+                path=self.path,
+                first_text=first_text,
+                number=layout.texts[0].index + 1,
             )
         return False
 

@@ -54,6 +54,6 @@ class LongTexts:
             text = ElementTree.fromstring(b"<t>%b</t>" % self.spool.read(int(mark[1]), int(mark[2]))).text
         except ElementTree.ParseError:
             raise LanmuError(
-                f"{self.name}: a cell's text is damaged. Open it in Excel and save it again."
+                "{name}: a cell's text is damaged. Open it in Excel and save it again.", name=self.name
             ) from None
         return _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), text or "")

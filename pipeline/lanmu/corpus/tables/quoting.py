@@ -66,8 +66,10 @@ def split_rows(name: str, lines: Iterator[str], head: list[str], separator: str)
                 put_back.extendleft(reversed(later_lines))
             elif quoted_row is None:
                 raise LanmuError(
-                    f'{name}, line {number}: a field opens with " and does not end with one. '
-                    'Put the field in quotes, and double each " inside it.'
+                    '{name}, line {number}: a field opens with " and does not end with one. Put the '
+                    'field in quotes, and double each " inside it.',
+                    name=name,
+                    number=number,
                 )
         row = quoted_row or _split(line, separator)
         yield row

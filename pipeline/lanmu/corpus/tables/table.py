@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import dropwhile, islice, takewhile
 
 from lanmu.base.errors import LanmuError
+from lanmu.base.language import tr
 from lanmu.base.messages import Note
 from lanmu.corpus.document import Document
 from lanmu.corpus.request import OwnLabels, Request, Source, TableNote, TextColumns
@@ -62,7 +63,9 @@ class LaidOutTable:
     def place(self, number: int) -> str:
         """The file and the row as a spreadsheet counts it, for a message."""
         above = sum(1 for _ in takewhile(lambda entry: entry[0] <= HEADER, self.numbered_rows()))
-        return f"{self.table.file.path}, row {number + above - bool(self.table.header)}"
+        return tr(
+            "{path}, row {row}", path=self.table.file.path, row=number + above - bool(self.table.header)
+        )
 
     def fitted(self, row: list[str], number: int) -> list[str]:
         """Pad a short row. In a long one, the extra fields can only be pieces of the text."""
@@ -74,8 +77,11 @@ class LaidOutTable:
             return row + [""] * -extra
         if width > 2 and text != width - 1:
             raise LanmuError(
-                f"{self.place(number)}: {len(row)} fields where the table has {width}. "
-                "Put quotes around the field that holds the separator."
+                "{place}: {count} fields where the table has {width}. Put quotes around the field that "
+                "holds the separator.",
+                place=self.place(number),
+                count=len(row),
+                width=width,
             )
         return [
             *row[:text],
@@ -112,8 +118,8 @@ def cell_text(value: object) -> str:
 def check_can_be_read_whole(file: File) -> None:
     if file.size() > MAX_WHOLE_FILE_BYTES:
         raise LanmuError(
-            f"{file.path}: over the limit of 500 MB for a format that must be read whole. Use JSON "
-            "Lines or CSV."
+            "{path}: over the limit of 500 MB for a format that must be read whole. Use JSON Lines or CSV.",
+            path=file.path,
         )
 
 
@@ -179,8 +185,9 @@ def _documents(table: Table, layout: Layout, request: Request) -> Iterator[Docum
         category = (request.category or "") if label is None else row[label].strip()
         if UNCALCULATED in text or category == UNCALCULATED:
             raise LanmuError(
-                f"{laid_out.place(number)}: the file holds a formula here, but not its value. "
-                "Open it in Excel and save it again."
+                "{place}: the file holds a formula here, but not its value. Open it in Excel and save it "
+                "again.",
+                place=laid_out.place(number),
             )
         if names and category:
             category = _class_name(names, category, laid_out, number)
@@ -226,7 +233,9 @@ def _class_name(names: dict[str, str], label: str, table: LaidOutTable, number: 
     name = names.get(label) or names.get(label.lstrip("0") or "0")
     if name is None:
         raise LanmuError(
-            f"{table.place(number)}: class.txt has no name for the id {label[:20]}. Correct one of "
-            "the two, or give --class-ids 0, 1 or ignore. A document may have only one category."
+            "{place}: class.txt has no name for the id {label}. Correct one of the two, or give "
+            "--class-ids 0, 1 or ignore. A document may have only one category.",
+            place=table.place(number),
+            label=label[:20],
         )
     return name

@@ -1,0 +1,82 @@
+"""The commands that look at earlier work: `inspect` and `history`."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from lanmu.base.decoding import BOM
+from lanmu.base.files import check_is_new
+from lanmu.base.language import later, tr
+from lanmu.cli import console
+from lanmu.cli import options as shared
+from lanmu.cli.help import command
+from lanmu.cli.options import FILE, Running, WholeNumber
+from lanmu.cli.output import write_file
+
+
+@command(later("Say what a model is, and which words it learned."))
+@click.option(
+    "--model", metavar="NAME|FILE", help=later("Inspect this model. [default: the one that predict uses]")
+)
+@click.option(
+    "--top",
+    type=WholeNumber(1),
+    metavar="N",
+    help=later("Show this many words for each category. [default: 10]"),
+)
+@click.option(
+    "--output",
+    type=FILE,
+    metavar="FILE",
+    help=later("Write the whole table of words to a new .xlsx or .csv file."),
+)
+@shared.running
+def inspect(model: str | None, top: int | None, output: Path | None, running: Running) -> None:
+    from lanmu.cli.printer import Printer
+    from lanmu.report.model_text import inspection_text
+
+    with Printer(running, shows_options=False).workspace as workspace:
+        inspection = workspace.inspect(model, top=top, output=output).inspection
+    if running.as_json:
+        console.say_json(asdict(inspection))
+    else:
+        console.say(inspection_text(inspection))
+    if output:
+        console.notice(tr("Wrote {path}.", path=output))
+
+
+@command(later("List the runs on the current test documents."))
+@click.option(
+    "--stop-list",
+    "run",
+    type=WholeNumber(1),
+    metavar="RUN",
+    help=later("Print the stop list that this run used."),
+)
+@click.option("--output", type=FILE, metavar="FILE", help=later("Write that stop list to a new file."))
+@shared.running
+def history(run: int | None, output: Path | None, running: Running) -> None:
+    from lanmu.cli.printer import Printer
+    from lanmu.report.model_text import MANY_TRIES, history_text
+
+    if output and not run:
+        raise click.UsageError(tr("--output is for the list that --stop-list RUN names."))
+    workspace = Printer(running).workspace
+    if run and output:
+        check_is_new(output)
+        write_file([BOM, workspace.earlier_stop_list(run)], output)
+        again = running.command("lanmu", "run", "--stopwords", str(output))
+        console.notice(tr("Wrote {path}. To use it, run `{command}`.", path=output, command=again))
+    elif run and running.as_json:
+        console.say_json(workspace.earlier_stop_list(run).splitlines())
+    elif run:
+        console.say(workspace.earlier_stop_list(run).replace("\t", " ").rstrip("\n"))
+    elif running.as_json:
+        runs = workspace.history().runs
+        console.say_json({"runs": list(map(asdict, runs)), "is_optimistic": len(runs) >= MANY_TRIES})
+    else:
+        console.say(history_text(workspace.history().runs))
+
+
+COMMANDS = [inspect, history]

@@ -1,0 +1,56 @@
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from support import LIST, ROOT, SAMPLE, write
+
+PAGES = {
+    language: (ROOT / "docs" / name).read_text("utf-8")
+    for language, name in {"en": "tutorial.md", "zh": "tutorial.zh.md"}.items()
+}
+CORPUS = Path("corpus/learning-nlp/chapter-3/data/news")
+
+
+def blocks(page):
+    return re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL)
+
+
+def follow(lanmu, language, corpus):
+    """`corpus` stands in for the download. It returns what each command printed."""
+    for folder in ("scripts", "stopwords", "corpus/paper"):
+        shutil.copytree(ROOT / folder, folder)
+    printed = []
+    for kind, block in blocks(PAGES[language]):
+        if kind == "text" and "ln(" not in block:
+            write(LIST, LIST.read_text("utf-8") + block)
+        for program, *arguments in map(str.split, block.splitlines() if kind == "sh" else []):
+            if program == "git":
+                shutil.copytree(corpus, CORPUS)
+            elif program == "python":
+                subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
+            else:
+                printed.append(lanmu(*arguments, "--lang", language).out)
+    return printed
+
+
+def test_both_languages_have_the_same_commands_and_sums():
+    assert blocks(PAGES["en"]) == blocks(PAGES["zh"])
+
+
+def test_the_tutorial_leads_to_a_report_and_its_paper_sums_are_right(lanmu):
+    *_, by_nb, by_idf = follow(lanmu, "zh", SAMPLE)
+    sums = re.findall(r"= (-\d\.\d+)\n", PAGES["zh"])
+    assert re.search(rf"得分 +{sums[0]} +{sums[1]}", by_nb) and by_nb.startswith("体育")
+    assert re.search(rf"得分 +{sums[3]} +{sums[2]}", by_idf) and by_idf.startswith("财经")
+    page = Path("work/report.html").read_text("utf-8")
+    assert all(
+        label in page and label in PAGES["zh"] for label in ("混淆矩阵", "保存为 PNG", "与上次运行相比")
+    )
+    assert Path("words.xlsx").is_file() and len(lanmu.json("history")["runs"]) == 3
+
+
+def test_its_stop_words_are_among_sogous_commonest(lanmu, sogou):
+    printed = follow(lanmu, "en", sogou)[0]
+    assert "Stop words added: 公司, 时间, 问题" in printed and "has no effect" not in printed
