@@ -9,7 +9,7 @@ import tempfile
 from contextlib import chdir
 from pathlib import Path
 
-from benchmarks import pipeline, pretrained, spreadsheets
+from benchmarks import pipeline, pretrained, server, spreadsheets
 from benchmarks.jobs import (
     HEADLINE,
     Benchmark,
@@ -24,6 +24,7 @@ SECTIONS = {
         *(pipeline.tagging, pipeline.run, pipeline.svm, pipeline.other, pipeline.compare, pipeline.predict),
         *(spreadsheets.audit, spreadsheets.precision, spreadsheets.workbook),
         *(pretrained.bert, pretrained.bert_speed),
+        *(server.tick, server.http, server.endurance),
         *(pipeline.commands, pipeline.python),
     )
 }

@@ -70,14 +70,12 @@ def browser(downloads):
         if setting.browser == "chromium":
             return playwright.chromium.launch(executable_path=program)
         # An ordinary Firefox takes its colour scheme only from its preferences.
-        preferences = {
-            "layout.css.prefers-color-scheme.content-override": 0 if setting.is_phone else 1,
-            "browser.download.folderList": 2,
-            "browser.download.dir": str(downloads),
-            "browser.download.viewableInternally.enabledTypes": "",
-        }
+        preferences = {"layout.css.prefers-color-scheme.content-override": 0 if setting.is_phone else 1}
         return playwright.firefox.launch(
-            channel="moz-firefox", executable_path=program, firefox_user_prefs=preferences
+            channel="moz-firefox",
+            executable_path=program,
+            firefox_user_prefs=preferences,
+            downloads_path=downloads,
         )
 
     def get(setting):

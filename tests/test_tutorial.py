@@ -53,4 +53,4 @@ def test_the_tutorial_leads_to_a_report_and_its_paper_sums_are_right(lanmu):
 
 def test_its_stop_words_are_among_sogous_commonest(lanmu, sogou):
     printed = follow(lanmu, "en", sogou)[0]
-    assert "Stop words added: 公司, 时间, 问题" in printed and "has no effect" not in printed
+    assert "Stop words added: 中国, 企业, 公司" in printed and "has no effect" not in printed

@@ -2,6 +2,7 @@
 
     peers.py fastest|accurate CORPUS [MODEL]   train, print the accuracy, save the model
     peers.py predict MODEL FOLDER              classify a folder of files
+    peers.py serve MODEL                       answer POST /predict, and print the address
     peers.py score MODEL CORPUS                print the accurate peer's accuracy on the test part
     peers.py grid COUNTS                       search selectors and sizes over saved counts
     peers.py cleanlab FOLDER                   rank the labels of category folders, the most doubtful first
@@ -14,7 +15,7 @@ import json
 import multiprocessing
 import pickle
 import sys
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -116,6 +117,40 @@ def predict(saved: Path, folder: Path) -> None:
     sys.stdout.writelines(f"{file},{answer}\n" for file, answer in zip(files, answers, strict=True))
 
 
+def serve(saved: Path) -> None:
+    """With lanmu's framework and server, and a process for each core."""
+    import asyncio
+    import socket
+    from concurrent.futures import ProcessPoolExecutor
+
+    import uvicorn
+    from starlette.applications import Starlette
+    from starlette.requests import Request
+    from starlette.responses import JSONResponse
+    from starlette.routing import Route
+
+    async def answer(request: Request) -> JSONResponse:
+        texts = (await request.json())["texts"]
+        return JSONResponse(await asyncio.wrap_future(pool.submit(answers_of, saved, texts)))
+
+    listener = socket.create_server(("127.0.0.1", 0))
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    print(f"http://127.0.0.1:{listener.getsockname()[1]}/", flush=True)
+    with ProcessPoolExecutor() as pool:
+        app = Starlette(routes=[Route("/predict", answer, methods=["POST"])])
+        uvicorn.Server(uvicorn.Config(app, log_level="error")).run([listener])
+
+
+@cache
+def loaded(saved: Path) -> Any:
+    return pickle.loads(saved.read_bytes())
+
+
+def answers_of(saved: Path, texts: list[str]) -> list[dict[str, str]]:
+    answers = loaded(saved).predict(list(map(nouns, texts)) if saved.stem == "fastest" else texts)
+    return [{"category": str(answer)} for answer in answers]
+
+
 def select_by(formula: Any, counts: Any, labels: Any) -> Any:
     """scikit-learn lacks three of the selectors, so it gets lanmu's vectorised formulas."""
     import numpy as np
@@ -146,6 +181,8 @@ if __name__ == "__main__":
     job, *paths = sys.argv[1], *map(Path, sys.argv[2:])
     if job == "predict":
         predict(*paths)
+    elif job == "serve":
+        serve(*paths)
     elif job == "score":
         print(pickle.loads(paths[0].read_bytes()).score(*read(paths[1], "test")))
     elif job == "cleanlab":

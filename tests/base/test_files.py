@@ -85,7 +85,7 @@ def test_a_failed_apply_leaves_the_list_whole(lanmu, monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(os, "fsync", full)
-    assert "stop.txt: No space" in lanmu.error("suggest", "--apply")
+    assert "stop.txt: there is no space" in lanmu.error("suggest", "--apply")
     assert stop.read_bytes() == b"# mine\n"
 
 

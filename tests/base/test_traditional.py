@@ -1,18 +1,17 @@
 from pathlib import Path
 
-import opencc
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lanmu.base.traditional import simplify, simplify_words
+from lanmu.base.traditional import converter, simplify, simplify_words
 from support import HEALTH, SPORTS, csv_rows, dictionary, sample_documents, write, write_folders
 
 pytestmark = pytest.mark.system
 
 
 def traditional(text):
-    return opencc.OpenCC("s2tw").convert(text)
+    return converter("s2tw").convert(text)
 
 
 def test_a_traditional_corpus_list_and_user_dictionary_give_the_simplified_results(lanmu):

@@ -46,4 +46,6 @@ def test_an_unreadable_input_is_named_and_not_the_output(trained, monkeypatch):
 
     monkeypatch.setattr(os, "open", failing)
     message = trained.error("predict", "new", "--output", "out.csv")
-    assert "7.txt: Input/output error" in message and not Path("out.csv").exists()
+    assert (
+        "7.txt: the system reports an error (Input/output error)" in message and not Path("out.csv").exists()
+    )

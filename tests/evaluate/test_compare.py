@@ -57,7 +57,7 @@ def test_compare_writes_its_table_plot_and_command(lanmu):
         (float(row["accuracy"]) for row in rows), reverse=True
     )
     assert (rows[1]["tied_with_best"], rows[-1]["tied_with_best"]) == ("True", "False")
-    assert len(ElementTree.parse("work/compare.svg").findall(".//{*}polyline")) == 9 * 4
+    assert len(ElementTree.parse("work/compare.svg").findall(".//{*}polyline")) == 9 * 5
     command = next(line for line in shown.out.splitlines() if "To use the best" in line).split("lanmu ")[1]
     report = lanmu.json(*command.split())
     assert list(report["models"]) == [rows[0]["model"]] and report["dictionary_size"] > 10

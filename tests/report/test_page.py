@@ -198,6 +198,7 @@ def test_compare_puts_its_winner_on_the_page_and_pictures_are_saved(lanmu, open_
     assert (
         page.inner_text("pre.best") == result["command"] and page.locator(".plots circle.best").count() == 1
     )
+    assert page.inner_text("#comparison code") == "lanmu compare"
     levels = [
         float(text[:-1])
         for text in page.locator("#curves .plots > svg").first.locator("text").all_text_contents()

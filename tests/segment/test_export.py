@@ -44,12 +44,12 @@ def test_a_file_that_was_edited_after_a_failed_export_is_kept(lanmu, monkeypatch
 
     def replace(path, target):
         if str(target).endswith(".txt") and next(writes) == 20:
-            raise OSError(errno.ENOSPC, "No space left on device")
+            raise OSError(errno.ENOSPC, "no space left on device")
         return real(path, target)
 
     with monkeypatch.context() as patch:
         patch.setattr(Path, "replace", replace)
-        assert "No space" in lanmu.error("segment", "--export", "out")
+        assert "no space" in lanmu.error("segment", "--export", "out")
     edited = write(next(Path("out").rglob("*.txt")), "my own")
     assert "has changed since lanmu wrote it" in lanmu.error("segment", "--export", "out")
     assert edited.read_text() == "my own"

@@ -29,7 +29,9 @@ def test_a_preview_leaves_the_evaluated_model_in_place(trained, preview):
     trained(*preview)
     changed = {path.name for path, content in snapshot().items() if content != before.get(path)}
     assert changed <= (
-        {"compare.csv", "compare.svg", "compare.json", "written.json"} if "compare" in preview else set()
+        {"compare.csv", "compare.svg", "compare.json", "written.json", "report.html"}
+        if "compare" in preview
+        else set()
     )
     result = trained("predict", "--json", stdin=HEALTH)
     assert [json.loads(result.out)] == expected and "out of date" not in result.err

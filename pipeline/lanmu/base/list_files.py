@@ -13,6 +13,7 @@ _CHINESE_WORD = re.compile(r"[\u4e00-\u9fff]{2}")
 
 @dataclass(frozen=True)
 class ListFile:
+    raw: bytes
     text: str
     encoding: str  # the codec for lines that are added to it
 
@@ -48,7 +49,7 @@ def decode_list(raw: bytes, path: str) -> ListFile:
             path=path,
             example=example[:20],
         )
-    return ListFile(str(match), BYTE_ORDERS.get(raw[:2], match.encoding))
+    return ListFile(raw, str(match), BYTE_ORDERS.get(raw[:2], match.encoding))
 
 
 def _is_chinese_in_utf8(line: bytes) -> bool:

@@ -9,8 +9,8 @@ from lanmu.base.errors import LanmuError
 from lanmu.base.language import tr, trn
 from lanmu.cli import console
 from lanmu.cli.output import print_csv, write_file
-from lanmu.corpus.categories import display_name
 from lanmu.report.layout import padded, percent, safe, width
+from lanmu.report.records import prediction_record
 from lanmu.report.spreadsheet import csv_text, text_cell
 from lanmu.report.wording import category_name, reading_lines, reason_text
 from lanmu.train.predict import CHECK_BELOW, Cutoff, Prediction
@@ -111,16 +111,9 @@ def sum_up(predictor: Predictor, output: Path | None, *, is_sheet: bool) -> None
 
 
 def _json(batches: Batches, format: Format) -> Iterator[str]:
-    names = {category: display_name(category) for category in format.categories}
     is_unicode = bool(format.output) or console.is_unicode_output()
     for batch in batches:
-        records = []
-        for one in batch:
-            record: dict[str, object] = {"id": one.id, "category": one.category, "confidence": one.confidence}
-            record |= {"name": names[one.category]} if one.category is not None else {"reason": one.reason}
-            if format.top > 1:
-                record["top"] = [{"category": category, "confidence": chance} for category, chance in one.top]
-            records.append(record)
+        records = (prediction_record(one, format.top) for one in batch)
         yield "\n".join([*console.to_json_items(records, is_unicode=is_unicode), ""])
 
 

@@ -8,8 +8,9 @@ import click
 from lanmu.base.errors import LanmuError
 from lanmu.base.language import later, tr
 from lanmu.base.version import VERSION
-from lanmu.cli import auditing, console, looking, new_text, previews, stages, testing
+from lanmu.cli import auditing, console, looking, new_text, previews, serving, stages, testing
 from lanmu.cli.help import Sections, choose_language
+from lanmu.report.events import describe
 
 
 @click.group(
@@ -21,7 +22,7 @@ from lanmu.cli.help import Sections, choose_language
     ),
     sections={
         later("The four stages"): stages.COMMANDS,
-        later("Improve a model"): [*previews.COMMANDS, *auditing.COMMANDS],
+        later("Improve a model"): [*previews.COMMANDS, *auditing.COMMANDS, *serving.COMMANDS],
         later("Look into a model"): [*testing.COMMANDS, *looking.COMMANDS],
         later("Use a model"): new_text.COMMANDS,
     },
@@ -62,5 +63,5 @@ def _run_and_report(command: click.Command, home: Path | None) -> int:
     except (LanmuError, OSError, MemoryError) as error:
         if isinstance(error, OSError) and error.filename is None:
             console.write("")  # If click was printing help into a closed pipe, this ends quietly.
-        console.error(console.describe(error))
+        console.error(describe(error))
         return 1

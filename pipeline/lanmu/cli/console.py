@@ -14,32 +14,11 @@ from contextlib import suppress
 from typing import Any, TextIO
 
 from lanmu.base.errors import LanmuError
-from lanmu.base.language import later, tr
+from lanmu.base.language import tr
 from lanmu.base.messages import Progress
+from lanmu.report.events import TASKS
 from lanmu.report.layout import safe
 
-_NO_ROOM = later("{path}: there is no space left. Free some space and run again; earlier results are whole.")
-_SYSTEM_ERRORS = {
-    errno.ENOSPC: _NO_ROOM,
-    errno.EFBIG: _NO_ROOM,
-    errno.EACCES: later(
-        "{path}: permission is denied. Close it if another program, such as Excel, has it open, or "
-        "check its permissions."
-    ),
-    errno.ENOENT: later("{path}: no such file or folder. Check the path."),
-    errno.EISDIR: later("{path}: this is a folder. Name a file."),
-    errno.ENOTDIR: later("{path}: a part of this path is a file, and not a folder. Check the path."),
-    errno.EEXIST: later("{path}: a file is in the way here. Check the path."),
-    errno.ENAMETOOLONG: later("{path}: the name is too long. Give a shorter one."),
-    errno.EROFS: later("{path}: this disk is read-only. Name a place elsewhere."),
-}
-_TASKS = {
-    "tagging": (later("Tagging"), later("documents")),
-    "classifying": (later("Classifying"), later("documents")),
-    "encoding": (later("Encoding"), later("texts")),
-    "comparing": (later("Comparing"), later("rounds")),
-    "auditing": (later("Auditing"), later("rounds")),
-}
 # json.dumps escapes only the first 32 control characters.
 _RAW_IN_JSON = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
@@ -128,17 +107,6 @@ def error(text: str) -> None:
     notice(tr("Error: {message}", message=text.replace("\n", " ")))
 
 
-def describe(problem: Exception) -> str:
-    if isinstance(problem, MemoryError):
-        return tr("Out of memory. Use fewer documents or categories, a higher --min-count, or --jobs 1.")
-    if isinstance(problem, OSError):
-        message = _SYSTEM_ERRORS.get(
-            problem.errno or 0, later("{path}: the system reports an error ({cause}). Check the path.")
-        )
-        return tr(message, path=problem.filename or tr("Input or output"), cause=problem.strerror or problem)
-    return str(problem)
-
-
 def to_json_items(values: Iterable[object], *, is_unicode: bool, indent: int | None = None) -> list[str]:
     """Each value as JSON. For an output that is not in Unicode, that is pure ASCII."""
     texts = map(json.JSONEncoder(ensure_ascii=not is_unicode, indent=indent).encode, values)
@@ -165,7 +133,7 @@ class _ProgressBar:
         if self._bar is None:
             from tqdm import tqdm
 
-            label, unit = map(tr, _TASKS[progress.task])
+            label, unit = map(tr, TASKS[progress.task])
             # It shows no rate, because it starts with the first shard and would take that for instant.
             with_total = "{l_bar}{bar}| {n_fmt}/{total_fmt} {unit} [{elapsed}<{remaining}]"
             self._bar = tqdm(

@@ -164,9 +164,9 @@ def predict(
 @shared.settings(["encoding", "encoder"], ["encoding", "encoder"])
 @shared.running
 def explain(path: Path, model: str | None, top: int, options: Options, running: Running) -> None:
-    from lanmu.cli.explanation import explanation_text
     from lanmu.cli.inputs import STANDARD_INPUT, input_lines
     from lanmu.corpus.document import Content
+    from lanmu.report.explanation import explanation_text
     from lanmu.tagger.documents import check_mostly_words, tag_contents
     from lanmu.train.explain import explain as explain_decision
 

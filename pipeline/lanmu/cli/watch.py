@@ -9,6 +9,7 @@ from lanmu.base.files import read_if_there
 from lanmu.base.language import tr
 from lanmu.base.paths import short_path
 from lanmu.cli import console
+from lanmu.report.events import describe
 from lanmu.workspace.results import EvaluationResult
 from lanmu.workspace.workspace import Workspace
 
@@ -30,7 +31,7 @@ def watch_lists(
                 show(result := workspace.run())
                 seen = dict(result.lists_read)
             except (LanmuError, OSError) as error:
-                console.error(console.describe(error))
+                console.error(describe(error))
     except KeyboardInterrupt:
         console.notice(tr("Stopped watching."))
 

@@ -1,14 +1,16 @@
 """Stop lists as people type, paste and save them."""
 
+import os
 import re
 import stat
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from lanmu.base.cleaning import normal_forms
 from lanmu.base.errors import LanmuError
-from lanmu.base.files import write_bytes
-from lanmu.base.list_files import read_list
+from lanmu.base.files import read_if_there, replacing
+from lanmu.base.list_files import ListFile, read_list
 from lanmu.base.traditional import simplify_words
 
 _SEPARATOR = re.compile(r"[,，、;；]")
@@ -58,36 +60,60 @@ def can_be_listed(words: list[str]) -> set[str]:
 
 def append_words(path: Path, words: list[str], comment: str | None = None) -> None:
     """Add to the list. Its bytes stay as they are, and the new ones match its encoding and line ending."""
-    old = read_list(path)
-    newline = match[0] if (match := re.search(r"\r\n|\r|\n", old.text)) else "\n"
-    lines = [f"# {comment}", *words] if comment else words
-    if comment and old.text:
-        lines = ["", *lines]
-    if old.text and not old.text.endswith(("\r", "\n")):
-        lines = ["", *lines]
-    _rewrite(path, path.read_bytes() + newline.join([*lines, ""]).encode(old.encoding))
+
+    def appended(old: ListFile) -> bytes:
+        newline = match[0] if (match := re.search(r"\r\n|\r|\n", old.text)) else "\n"
+        lines = [f"# {comment}", *words] if comment else words
+        if comment and old.text:
+            lines = ["", *lines]
+        if old.text and not old.text.endswith(("\r", "\n")):
+            lines = ["", *lines]
+        return old.raw + newline.join([*lines, ""]).encode(old.encoding)
+
+    _edit(path, appended)
 
 
 def remove_words(path: Path, words: Collection[str], *, simplify: bool = True) -> None:
     """Take words off the list. Its encoding, its comments and its other lines stay as they are."""
-    old, raw, lines = read_list(path), path.read_bytes(), []
-    for line in old.text.splitlines(keepends=True):
-        listed = _words_on(normal_forms([line])[0])
-        kept = [word for word in listed if parse_stop_words([word], simplify=simplify).isdisjoint(words)]
-        if kept == listed:
-            lines.append(line)
-            continue
-        body = line.rstrip("\r\n")
-        comment = match[0].strip() if (match := _COMMENT.search(body)) else ""
-        if kept or comment:
-            lines.append(" ".join([*kept, comment]).strip() + line[len(body) :])
-    byte_order_mark = raw[: len(raw) - len(old.text.encode(old.encoding))]
-    if "".join(lines) != old.text:
-        _rewrite(path, byte_order_mark + "".join(lines).encode(old.encoding))
+
+    def without_them(old: ListFile) -> bytes:
+        text = "".join(_line_without(line, words, simplify) for line in old.text.splitlines(keepends=True))
+        byte_order_mark = old.raw[: len(old.raw) - len(old.text.encode(old.encoding))]
+        return old.raw if text == old.text else byte_order_mark + text.encode(old.encoding)
+
+    _edit(path, without_them)
 
 
-def _rewrite(path: Path, content: bytes) -> None:
+def _line_without(line: str, words: Collection[str], simplify: bool) -> str:
+    listed = _words_on(normal_forms([line])[0])
+    kept = [word for word in listed if parse_stop_words([word], simplify=simplify).isdisjoint(words)]
+    if kept == listed:
+        return line
+    body = line.rstrip("\r\n")
+    comment = match[0].strip() if (match := _COMMENT.search(body)) else ""
+    return " ".join([*kept, comment]).strip() + line[len(body) :] if kept or comment else ""
+
+
+class _SavedMeanwhile(Exception):
+    pass
+
+
+def _edit(path: Path, change: Callable[[ListFile], bytes]) -> None:
+    """If an editor saves the list meanwhile, the change is made again on what it saved."""
     target = path.resolve()  # through a link, so that the link stays
-    if not target.stat().st_mode & stat.S_IWUSR:
-        raise LanmuError("{path}: the file is read-only. Make it writable, or edit it yourself.", path=path)
-    write_bytes(target, content, durable=True)
+    while True:
+        old = read_list(path)
+        if (content := change(old)) == old.raw:
+            return
+        if not target.stat().st_mode & stat.S_IWUSR:
+            raise LanmuError(
+                "{path}: the file is read-only. Make it writable, or edit it yourself.", path=path
+            )
+        with suppress(_SavedMeanwhile):
+            with replacing(target, durable=True) as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())  # The slow step comes before the last look at the list.
+                if read_if_there(target) != old.raw:
+                    raise _SavedMeanwhile
+            return

@@ -1,16 +1,20 @@
 """Stage 4: ask each model about each test document, and score its answers with `scores.py`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from lanmu.base.matrices import Matrix
 from lanmu.base.workers import Workers
+from lanmu.evaluate.counted_test import CountedTest
 from lanmu.evaluate.results import ModelScores
 from lanmu.evaluate.scores import Answers, score_answers
 from lanmu.segment.index import SegmentedCorpus
 from lanmu.segment.store import DocumentSet, ShardSlice, document_order
 from lanmu.tagger.batch import ARTICLE_LENGTH, TaggedBatch
 from lanmu.train.model import Model, Scores, workers_for
+from lanmu.train.word_features import WordFeatures
 
 
 @dataclass(frozen=True)
@@ -21,9 +25,25 @@ class Evaluation:
     scores: dict[str, ModelScores]
 
 
-def evaluate_models(corpus: SegmentedCorpus, models: list[Model], workers: Workers) -> Evaluation:
+def evaluate_models(
+    corpus: SegmentedCorpus, models: list[Model], count_test: Callable[[], CountedTest], workers: Workers
+) -> Evaluation:
+    """`count_test` is called only for a model of the dictionary."""
     test, is_overlap = corpus.test, corpus.arrays.is_also_in_training[corpus.arrays.is_test]
-    answers = answer_documents(test, models, workers)
+    others = [model for model in models if not isinstance(model.features, WordFeatures)]
+    answers, counts = answer_documents(test, others, workers) if others else {}, dict[WordFeatures, Matrix]()
+    for model in models:
+        if isinstance(model.features, WordFeatures):
+            if model.features not in counts:
+                counts[model.features] = count_test().over(model.features)
+            scores_of_both, is_article = (
+                model.scorer.score(counts[model.features]),
+                test.lengths > ARTICLE_LENGTH,
+            )
+            answers[model.name] = _answers(
+                model, scores_of_both[: len(test)], scores_of_both[len(test) :][is_article], is_article
+            )
+    answers = {model.name: answers[model.name] for model in models}
     scores = {
         model.name: score_answers(
             corpus.categories,
@@ -66,14 +86,17 @@ def answer_batch(batch: TaggedBatch, rows: np.ndarray, models: list[Model]) -> d
     """Each model's answers for these documents, and for the middles of those that are articles."""
     wholes, is_article = _score(batch, rows, models), batch.lengths[rows] > ARTICLE_LENGTH
     middles = _score(batch.middles(rows), rows[is_article], models) if is_article.any() else {}
-    answers = {}
-    for model in models:
-        scores = wholes[model.name]
-        on_middles = scores.answers()
-        if middles:
-            on_middles[is_article] = middles[model.name].answers()
-        answers[model.name] = Answers(scores.answers(), model.probabilities(scores).max(axis=1), on_middles)
-    return answers
+    return {
+        model.name: _answers(model, wholes[model.name], middles.get(model.name), is_article)
+        for model in models
+    }
+
+
+def _answers(model: Model, wholes: Scores, middles: Scores | None, is_article: np.ndarray) -> Answers:
+    on_middles = wholes.answers()
+    if middles is not None:
+        on_middles[is_article] = middles.answers()
+    return Answers(wholes.answers(), model.probabilities(wholes).max(axis=1), on_middles)
 
 
 def _score(batch: TaggedBatch, rows: np.ndarray, models: list[Model]) -> dict[str, Scores]:

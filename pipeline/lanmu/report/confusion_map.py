@@ -23,7 +23,7 @@ OTHERS = -2  # the column for all the categories that a map leaves out
 @dataclass(frozen=True)
 class Example:
     id: str
-    position: int  # among the test documents
+    position: int  # among the corpus's documents
     title: str
     confidence: float
     copies: int  # how many more documents have this text and this mistake
@@ -33,6 +33,8 @@ class Example:
 @dataclass
 class Cell:
     key: str
+    true: int
+    taken: int
     title: str
     count: int
     is_right: bool
@@ -92,6 +94,8 @@ class HeatMap:
             level = round(0.08 + 0.6 * min(count / largest, 1) ** 0.7, 2)
             return Cell(
                 f"{model}-{true}-{taken}",
+                true,
+                taken,
                 self.title(true, taken),
                 count,
                 true == taken,
@@ -113,6 +117,13 @@ class HeatMap:
         for text, position in zip(texts, wrong.tolist(), strict=True):
             firsts.setdefault(text, position)
         return list(firsts.values()), {firsts[text]: count - 1 for text, count in Counter(texts).items()}
+
+    def mistakes_in(self, true: int, taken: int) -> list[int]:
+        """The positions for any cell, whether or not the map shows it."""
+        mistakes = np.array(list(self.copies), np.intp)
+        answers = self.answers.categories[mistakes]
+        is_in_column = ~np.isin(answers, [*self.shown, NO_ANSWER]) if taken == OTHERS else answers == taken
+        return mistakes[is_in_column & (self._test.labels[mistakes] == true)].tolist()
 
     def title(self, true: int, taken: int) -> str:
         if taken == NO_ANSWER:
@@ -141,11 +152,11 @@ def quote(
         wrong_answers = np.full(len(test), UNWANTED)
         wrong_answers[positions] = heat.answers.categories[positions]
         mistakes.append(WantedMistakes(model, wrong_answers))
-    texts = excerpts(test, mistakes, workers)
+    texts, in_corpus = excerpts(test, mistakes, workers), np.flatnonzero(corpus.arrays.is_test)
     return {
         (heat.model, position): Example(
             id=corpus.test_ids[position],
-            position=position,
+            position=int(in_corpus[position]),
             title=heat.title(test.labels[position], heat.answers.categories[position]),
             confidence=heat.answers.confidences[position],
             copies=heat.copies[position],
@@ -157,14 +168,14 @@ def quote(
 
 
 def fill_cells(
-    corpus: SegmentedCorpus, maps: list[HeatMap], models: dict[str, Model], workers: Workers, limit: int
+    corpus: SegmentedCorpus, maps: list[HeatMap], models: dict[str, Model], workers: Workers
 ) -> list[Example]:
-    """Quote up to `limit` documents in the cells, and name more.
+    """Quote as many documents as the page has room for, and name more.
 
     It returns the first map's surest mistakes.
     """
     sizes = np.array([len(cell.positions) for heat in maps for cell in heat.cells], int)
-    quoted = _fair_share(sizes, limit)
+    quoted = _fair_share(sizes, MAX_QUOTED)
     named = _fair_share(np.maximum(sizes - quoted, 0), MAX_NAMED)
     wanted = [
         (models[heat.model], heat, [position for cell in heat.cells for position in cell.positions[:quoted]])

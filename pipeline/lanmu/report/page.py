@@ -17,7 +17,7 @@ from lanmu.evaluate.scores import PRECISION_TARGETS, Answers
 from lanmu.evaluate.suggest import suggest_stop_words
 from lanmu.report import changes_text, curves, terminal, wording
 from lanmu.report.caveats import caveats
-from lanmu.report.confusion_map import MAX_QUOTED, HeatMap, fill_cells
+from lanmu.report.confusion_map import HeatMap, fill_cells
 from lanmu.report.examples import MAX_WORD_LENGTH
 from lanmu.report.layout import percent, safe
 from lanmu.report.model_text import history_rows, optimism_text
@@ -52,28 +52,34 @@ class PageInputs:
     history: list[PastRun]
 
 
-def render_page(inputs: PageInputs, workers: Workers) -> str:
-    return template("report.html").render(page_values(inputs, workers, MAX_QUOTED))
+@dataclass(frozen=True)
+class Page:
+    inputs: PageInputs
+    values: Values
+
+    @classmethod
+    def of(cls, inputs: PageInputs, workers: Workers) -> "Page":
+        maps = [heat_map(inputs, name) for name in inputs.report.best_first()[:MAX_MAPS]]
+        with ThreadPoolExecutor(1) as pool:  # The two slow parts overlap.
+            words = pool.submit(_words, inputs)
+            confident = fill_cells(inputs.corpus, maps, inputs.models, workers)
+        with_encoder = [heat.model for heat in maps if inputs.models[heat.model].has_encoder]
+        confusions = {"maps": maps, "confident": confident, "with_encoder": with_encoder}
+        return cls(
+            inputs,
+            overall_values(inputs)
+            | _categories(inputs, maps[0])
+            | confusions
+            | words.result()
+            | _details(inputs),
+        )
+
+    def html(self) -> str:
+        return template("report.html").render(self.values, is_live=False)
 
 
-def page_values(inputs: PageInputs, workers: Workers, max_quoted: int) -> Values:
-    maps = heat_maps(inputs)
-    with ThreadPoolExecutor(1) as pool:  # The two slow parts overlap.
-        words = pool.submit(_words, inputs)
-        confident = fill_cells(inputs.corpus, maps, inputs.models, workers, max_quoted)
-    with_encoder = [heat.model for heat in maps if inputs.models[heat.model].has_encoder]
-    confusions = {"maps": maps, "confident": confident, "with_encoder": with_encoder}
-    return (
-        overall_values(inputs) | _categories(inputs, maps[0]) | confusions | words.result() | _details(inputs)
-    )
-
-
-def heat_maps(inputs: PageInputs) -> list[HeatMap]:
-    names = list(map(_name, inputs.corpus.categories))
-    return [
-        HeatMap(name, names, inputs.corpus, inputs.answers[name])
-        for name in inputs.report.best_first()[:MAX_MAPS]
-    ]
+def heat_map(inputs: PageInputs, model: str) -> HeatMap:
+    return HeatMap(model, list(map(_name, inputs.corpus.categories)), inputs.corpus, inputs.answers[model])
 
 
 def _name(category: str) -> str:

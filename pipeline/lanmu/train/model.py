@@ -130,6 +130,13 @@ class Model:
             return self
         return replace(self, features=cast(EncodedFeatures, self.features).attached(workbench))
 
+    def for_serving(self, jobs: int) -> "Model":
+        """An attached model that stores nothing of what it reads, and reports no progress."""
+        if not self.has_encoder:
+            return self
+        name = cast(EncodedFeatures, self.features).encoder.files.name
+        return self.attached(Workbench(lambda _: None, jobs, named_encoder=name))
+
     def expect(self, count: int) -> None:
         """Announce this many texts, so that an encoder's progress can give the time that is left."""
         if self.has_encoder:

@@ -3,12 +3,13 @@
 Each is done when it is first needed, and only if it is out of date.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
+from typing import Any, TypeVar
 
-from lanmu.base.digests import digest
+from lanmu.base.digests import checksum, digest
 from lanmu.base.errors import LanmuError
 from lanmu.base.files import read_if_there, read_json, write_json
 from lanmu.base.settings import DICTIONARY_OPTIONS, SEGMENT_OPTIONS, SHIPPED_STOP_LIST, Settings
@@ -20,6 +21,7 @@ from lanmu.dictionary.stage import Dictionary, build_dictionary, check_usable
 from lanmu.dictionary.stopwords import parse_stop_words, read_stop_lists
 from lanmu.dictionary.why import WordStatus, word_statuses
 from lanmu.encoder.encoder import Workbench
+from lanmu.evaluate.counted_test import CountedTest
 from lanmu.segment.index import SegmentedCorpus
 from lanmu.segment.stage import Cache, segment_corpus
 from lanmu.train.learner import Purpose, TrainingData
@@ -30,6 +32,7 @@ from lanmu.train.storage import load_model, to_bytes
 from lanmu.workspace.folder import WorkFolder
 from lanmu.workspace.results import DictionaryResult, OnEvent, SegmentResult, TrainResult
 
+T = TypeVar("T")
 DICTIONARY_FILE = "dict.txt"
 MAX_EXPLAINED_WORDS = 8
 # The folders that hold each stage's code. An edit there redoes that stage and those after it.
@@ -59,6 +62,8 @@ class Pipeline:
     on_event: OnEvent
     is_stage: bool  # False for a command that only looks, or only predicts
     forced: Collection[str] = ()  # the stages to redo even if they are up to date
+    # What a workspace that stays loaded hands from one run to the next, each with a digest of its inputs
+    memory: dict[str, tuple[str, Any]] = field(default_factory=dict)
     _models: dict[str, Model] = field(default_factory=dict)
     _idle_words: dict[tuple[str, ...], IdleWords] = field(default_factory=dict)
     is_corpus_read: bool = False
@@ -134,17 +139,28 @@ class Pipeline:
         """The words on these lines, as the dictionary would spell them."""
         return parse_stop_words(lines, simplify=self.settings.traditional == "convert")
 
+    def _kept(self, name: str, inputs: str, make: Callable[[], T]) -> T:
+        if name not in self.memory or self.memory[name][0] != inputs:
+            self.memory[name] = inputs, make()
+        return self.memory[name][1]
+
+    @cached_property
+    def _count_inputs(self) -> str:
+        return digest(self.code["dictionary"], self.corpus.training_digest, self.settings.pos)
+
     @cached_property
     def counts(self) -> TrainingCounts:
+        return self._kept("counts", self._count_inputs, self._load_or_count)
+
+    def _load_or_count(self) -> TrainingCounts:
         corpus, path = self.corpus, self.work.cache / "counts.zip"
-        inputs = digest(self.code["dictionary"], corpus.training_digest, self.settings.pos)
-        counts = None if "dictionary" in self.forced else load_counts(path, inputs)
+        counts = None if "dictionary" in self.forced else load_counts(path, self._count_inputs)
         if counts is None:
             counts = count_words(
                 corpus.train, len(corpus.trained_categories), self.settings.pos, self.workers
             )
             if self._is_remembered("pos", *SEGMENT_OPTIONS):
-                save_counts(path, inputs, counts)
+                save_counts(path, self._count_inputs, counts)
         return counts
 
     @cached_property
@@ -272,3 +288,23 @@ class Pipeline:
         return self._models.get(model_file(name)) or load_model(self.work.path / model_file(name)).attached(
             self.workbench
         )
+
+    # Stage 4
+
+    def counted_test(self) -> CountedTest:
+        corpus, keys, path = self.corpus, self.counts.vocabulary.keys, self.work.cache / "test-counts.zip"
+        inputs = digest(
+            self.code["evaluate"],
+            self._count_inputs,
+            corpus.test_digest,
+            checksum(corpus.test.fingerprints.tobytes()),
+        )
+
+        def load_or_count() -> CountedTest:
+            counted = None if "evaluate" in self.forced else CountedTest.load(path, inputs, keys)
+            if counted is None:
+                counted = CountedTest.of(corpus.test, keys, self.settings.pos, self.workers)
+                counted.save(path, inputs)
+            return counted
+
+        return self._kept("test", inputs, load_or_count)

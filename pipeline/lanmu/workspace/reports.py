@@ -14,7 +14,7 @@ from lanmu.evaluate.passages import recurring_passages
 from lanmu.evaluate.results import Changes, Passage, Report
 from lanmu.evaluate.stage import Evaluation, evaluate_models
 from lanmu.report.layout import safe
-from lanmu.report.page import PageInputs, render_page
+from lanmu.report.page import Page, PageInputs
 from lanmu.report.spreadsheet import confusion_csv, predictions_csv
 from lanmu.report.terminal import report_text
 from lanmu.train.model import Model
@@ -40,7 +40,7 @@ class Evaluated:
 
 def evaluate(pipeline: Pipeline) -> Evaluated:
     corpus, models = pipeline.corpus, {name: pipeline.model(name) for name in pipeline.settings.models}
-    evaluation = evaluate_models(corpus, list(models.values()), pipeline.workers)
+    evaluation = evaluate_models(corpus, list(models.values()), pipeline.counted_test, pipeline.workers)
     before, snapshot = Snapshot.load(pipeline.work.cache / SNAPSHOT_FILE), _snapshot(pipeline, evaluation)
     changes, is_repeat = (
         find_changes(before, snapshot, corpus.test_ids),
@@ -68,25 +68,24 @@ def page_inputs(pipeline: Pipeline, evaluated: Evaluated) -> PageInputs:
     )
 
 
-def write_reports(pipeline: Pipeline, evaluated: Evaluated) -> EvaluationResult:
+def write_reports(pipeline: Pipeline, evaluated: Evaluated, page: Page) -> EvaluationResult:
     corpus, report, answers = pipeline.corpus, evaluated.report, evaluated.evaluation.answers
-    page = page_inputs(pipeline, evaluated)
     texts = {
         "report.json": json.dumps(asdict(report), ensure_ascii=False, indent=1) + "\n",
         "report.txt": f"{safe(report.command)}\n\n{report_text(report, in_full=True)}\n",
         "predictions.csv": predictions_csv(corpus, answers),
         "confusion.csv": confusion_csv(corpus, answers),
-        "report.html": render_page(page, pipeline.workers),
+        "report.html": page.html(),
     }
     pipeline.work.outputs.write({name: text.encode(errors="replace") for name, text in texts.items()})
     evaluated.snapshot.save(pipeline.work.cache / SNAPSHOT_FILE)
     return EvaluationResult(
-        report, evaluated.is_repeat, len(page.history), pipeline.lists_read, corpus, answers
+        report, evaluated.is_repeat, len(page.inputs.history), pipeline.lists_read, corpus, answers
     )
 
 
-def refresh_reports(pipeline: Pipeline) -> bool:
-    """Write the reports again, for what the page shows beside the figures, unless any figure would change."""
+def refresh_page(pipeline: Pipeline) -> bool:
+    """Write the page again, for what it shows beside the figures, unless any figure would change."""
     before = Snapshot.load(pipeline.work.cache / SNAPSHOT_FILE)
     if (
         before is None
@@ -96,7 +95,13 @@ def refresh_reports(pipeline: Pipeline) -> bool:
         return False
     if not all(map(pipeline.is_model_current, pipeline.settings.models)):
         return False
-    write_reports(pipeline, evaluate(pipeline))
+    evaluated = evaluate(pipeline)
+    inputs = replace(
+        page_inputs(pipeline, evaluated), report=replace(evaluated.report, changes=before.record.changes)
+    )
+    pipeline.work.outputs.write(
+        {"report.html": Page.of(inputs, pipeline.workers).html().encode(errors="replace")}
+    )
     return True
 
 

@@ -21,12 +21,13 @@ from lanmu.evaluate.changes import Snapshot
 from lanmu.evaluate.compare import Plan, compare_settings
 from lanmu.evaluate.other_news import OtherNewsReport
 from lanmu.evaluate.suggest import suggest_stop_words
+from lanmu.report.page import Page
 from lanmu.report.wording import log_notes
 from lanmu.segment.export import check_target, export_corpus
 from lanmu.train.model import Model
 from lanmu.train.models import AUDIT_MODEL, MODELS, any_uses_dictionary, is_model_file, learner_for
 from lanmu.train.storage import load_model
-from lanmu.workspace import choosing, comparison, reports, testing
+from lanmu.workspace import choosing, comparison, reports, stages, testing
 from lanmu.workspace.folder import WorkFolder
 from lanmu.workspace.history import History
 from lanmu.workspace.opening import Opener
@@ -129,7 +130,7 @@ class Workspace:
         with self._open().for_stage(parse_options(options, corpus), ["segment"] * force) as pipeline:
             if target:
                 check_target(target, pipeline.settings)
-            result = _segment(pipeline)
+            result = stages.segment(pipeline)
             if target:
                 export_corpus(pipeline.corpus, target, self.workers)
             return result
@@ -139,7 +140,7 @@ class Workspace:
     ) -> DictionaryResult:
         """Stage 2: choose the words, and write dict.txt. The result tells what became of the words `why`."""
         with self._open().for_stage(parse_options(options), ["dictionary"] * force) as pipeline:
-            return _dictionary(pipeline, _lines(why))
+            return stages.dictionary(pipeline, _lines(why))
 
     def train(self, *, final: bool = False, force: bool = False, **options: Unpack[Options]) -> TrainResult:
         """Stage 3: train the models.
@@ -147,7 +148,7 @@ class Workspace:
         `final` ones learn from the test documents too, and are never evaluated.
         """
         with self._open().for_stage(parse_options(options), ["train"] * force) as pipeline:
-            return _train(pipeline, final)
+            return stages.train(pipeline, final)
 
     def evaluate(self, **options: Unpack[Options]) -> EvaluationResult:
         """Stage 4: score the models on the test documents, and write the reports. It is always redone."""
@@ -158,8 +159,10 @@ class Workspace:
     ) -> EvaluationResult:
         """All four stages."""
         with self._open().for_stage(parse_options(options, corpus), STAGE_CODE if force else ()) as pipeline:
-            _train(pipeline)
-            return reports.write_reports(pipeline, reports.evaluate(pipeline))
+            stages.train(pipeline)
+            evaluated = reports.evaluate(pipeline)
+            page = Page.of(reports.page_inputs(pipeline, evaluated), self.workers)
+            return reports.write_reports(pipeline, evaluated, page)
 
     # The stop list
 
@@ -392,27 +395,6 @@ class Workspace:
             return (choosing.final_model if final else choosing.evaluated_model)(pipeline, name).path
 
 
-def _segment(pipeline: Pipeline) -> SegmentResult:
-    result = pipeline.segment()
-    pipeline.work.set_earlier_results_aside(keep=comparison.comparison_files_of_this_corpus(pipeline))
-    return result
-
-
-def _dictionary(pipeline: Pipeline, why: list[str]) -> DictionaryResult:
-    pipeline.stop_words  # noqa: B018  A missing list should not wait for the tagging.
-    _segment(pipeline)
-    return pipeline.update_dictionary(why)
-
-
-def _train(pipeline: Pipeline, final: bool = False) -> TrainResult:
-    for name in pipeline.settings.models:  # A missing encoder should not wait for the tagging.
-        learner_for(name).inputs(pipeline.settings, pipeline.workbench)
-    _dictionary(pipeline, why=[])
-    if final and (outside := pipeline.corpus.summary.outside):
-        pipeline.on_event(Note("outside_final", count=outside))
-    return pipeline.update_models(pipeline.settings.models, final)
-
-
 def _refresh_page(preview: Pipeline) -> bool:
     own = preview.work.remembered.settings
     pipeline = (
@@ -420,7 +402,7 @@ def _refresh_page(preview: Pipeline) -> bool:
         if preview.settings == own
         else Pipeline(preview.work, own, preview.workers, preview.on_event, is_stage=False)
     )
-    return reports.refresh_reports(pipeline)
+    return reports.refresh_page(pipeline)
 
 
 def _lines(words: Names) -> list[str]:

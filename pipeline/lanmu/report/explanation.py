@@ -1,4 +1,4 @@
-"""An explanation as a table for the terminal."""
+"""An explanation as a sentence and tables."""
 
 from lanmu.base.language import tr, trn
 from lanmu.report.layout import percent, safe, shortened, table
@@ -8,7 +8,15 @@ from lanmu.train.explain import Explanation
 
 def explanation_text(explanation: Explanation, top: int) -> str:
     if explanation.confidence is None:
-        return tr("No category: the text has no word that the model knows.")
+        return verdict_text(explanation)
+    blocks = [verdict_text(explanation), table(score_rows(explanation, top)), *encoder_notes(explanation)]
+    if rows := neighbour_rows(explanation):
+        blocks.append(table([rows[0], None, *rows[1:]], left=(0, 1, 3)))
+    return "\n\n".join(blocks)
+
+
+def score_rows(explanation: Explanation, top: int) -> list[list[str] | None]:
+    """The `top` words on each side, and the rest of the two scores. None stands for a rule."""
     winner, runner_up = category_name(explanation.category), category_name(explanation.runner_up)
     parts = {word: (first, second) for word, first, second in explanation.words}
     for_winner = [word for word, (first, second) in parts.items() if first > second][:top]
@@ -37,34 +45,44 @@ def explanation_text(explanation: Explanation, top: int) -> str:
         )
     rows += [row(tr("Encoder"), *explanation.encoder)] if explanation.encoder else []
     rows += [row(tr("Bias"), *explanation.bias), row(tr("Score"), *explanation.scores)]
-    verdict = tr(
+    return rows
+
+
+def verdict_text(explanation: Explanation) -> str:
+    if explanation.confidence is None:
+        return tr("No category: the text has no word that the model knows.")
+    winner, runner_up = safe(category_name(explanation.category)), safe(category_name(explanation.runner_up))
+    return tr(
         "{winner}, {confidence} sure. The runner-up is {runner_up}.",
-        winner=safe(winner),
+        winner=winner,
         confidence=percent(explanation.confidence),
-        runner_up=safe(runner_up),
+        runner_up=runner_up,
     )
-    return "\n\n".join([verdict, table(rows), *_about_encoder(explanation)])
 
 
-def _about_encoder(explanation: Explanation) -> list[str]:
+def encoder_notes(explanation: Explanation) -> list[str]:
     if not explanation.encoder:
         return []
-    note = tr(
-        "The encoder reads the start of the text as a whole, so its part cannot be divided among the words."
-    )
+    notes = [
+        tr(
+            "The encoder reads the start of the text as a whole, so its part cannot be divided "
+            "among the words."
+        )
+    ]
     if not explanation.neighbours:
-        return [
-            note,
-            tr("The nearest training documents are shown only for an up-to-date model of a work folder."),
-        ]
+        notes.append(
+            tr("The nearest training documents are shown only for an up-to-date model of a work folder.")
+        )
+    return notes
+
+
+def neighbour_rows(explanation: Explanation) -> list[list[str]]:
     rows = [
         [shortened(one.id, 40), category_name(one.category), f"{one.similarity:.2f}", one.opening]
         for one in explanation.neighbours
     ]
-    return [
-        note,
-        table(
-            [[tr("Nearest training documents"), tr("Category"), tr("Similarity"), tr("Start")], None, *rows],
-            left=(0, 1, 3),
-        ),
-    ]
+    return (
+        [[tr("Nearest training documents"), tr("Category"), tr("Similarity"), tr("Start")], *rows]
+        if rows
+        else []
+    )
