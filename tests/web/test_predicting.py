@@ -32,6 +32,16 @@ def test_answers_are_those_of_the_command(lanmu, project, server, options):
         jsonschema.validate(one, api["components"]["schemas"]["Prediction"])
 
 
+def test_requests_at_once_get_their_own_answers(server):
+    bodies = [
+        {"texts": TEXTS[start : start + start % 4], "top": 1 + start % 3} for start in range(len(TEXTS))
+    ]
+    bodies.append({"texts": TEXTS * 100})
+    alone = [server("/predict", body).text for body in bodies]
+    with ThreadPoolExecutor(16) as pool:
+        assert list(pool.map(lambda body: server("/predict", body).text, bodies * 5)) == alone * 5
+
+
 def test_description_is_valid_openapi(server):
     validate(server("/openapi.json").json())
 

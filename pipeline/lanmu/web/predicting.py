@@ -3,7 +3,6 @@
 import asyncio
 import json
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +12,11 @@ from starlette.routing import Route
 
 from lanmu.base.errors import LanmuError
 from lanmu.base.version import VERSION
-from lanmu.corpus.document import Content, in_batches
+from lanmu.corpus.document import Document
 from lanmu.report.records import prediction_record
 from lanmu.train.model import Model
-from lanmu.train.predict import choose_cutoff, predict_batch
+from lanmu.train.predict import choose_cutoff
+from lanmu.web.batching import Batcher, Job
 from lanmu.web.messages import MAX_BODY_BYTES, MAX_TEXTS, json_response, read_object, strings
 from lanmu.workspace.options import COUNT, PRECISION, SHARE, parse_value
 
@@ -24,12 +24,12 @@ OPTIONS = {"top": COUNT, "min_confidence": SHARE, "precision": PRECISION}
 
 
 def prediction_routes(current_model: Callable[[], Model], jobs: int) -> list[Route]:
-    pool = ThreadPoolExecutor(jobs)  # Further requests wait their turn, which keeps memory level.
+    batcher = Batcher(jobs)
 
     async def predict(request: Request) -> Response:
-        body = await read_object(request, ["texts", *OPTIONS])
-        texts, options = strings(body.get("texts"), "texts"), {name: _option(body, name) for name in OPTIONS}
-        return await asyncio.wrap_future(pool.submit(_answer, current_model(), texts, **options))
+        job = _job(await read_object(request, ["texts", *OPTIONS]), current_model())
+        predictions = await asyncio.wrap_future(batcher.submit(job))
+        return json_response([prediction_record(one, job.top) for one in predictions])
 
     async def health(_: Request) -> Response:
         model = current_model()
@@ -54,18 +54,12 @@ def _option(body: dict[str, Any], name: str) -> Any:
     return parse_value(name, value, OPTIONS[name])
 
 
-def _answer(
-    model: Model, texts: list[str], top: int | None, min_confidence: float | None, precision: float | None
-) -> Response:
-    cutoff, top = choose_cutoff(model, min_confidence, precision), min(top or 1, len(model.categories))
-    batches = in_batches((Content(str(number), text) for number, text in enumerate(texts, 1)), Content.size)
-    return json_response(
-        [
-            prediction_record(one, top)
-            for batch in batches
-            for one in predict_batch(batch, model, None, top, cutoff)
-        ]
-    )
+def _job(body: dict[str, Any], model: Model) -> Job:
+    texts = strings(body.get("texts"), "texts")
+    top = min(_option(body, "top") or 1, len(model.categories))
+    cutoff = choose_cutoff(model, _option(body, "min_confidence"), _option(body, "precision"))
+    documents = (Document(str(number), "", None, text) for number, text in enumerate(texts, 1))
+    return Job([document.content() for document in documents], model, top, cutoff)
 
 
 def description() -> dict[str, Any]:
