@@ -81,6 +81,14 @@ def lay_out(name: str, data: Path, scratch: Path) -> Path:
             write_table(
                 partial, part, ((d.text, d.category) for d in documents if _fifth(d.number or 0) == part)
             )
+    elif name == "fifth-200":
+        for number, folder in enumerate(sogou):
+            for file in folder.glob("*.txt"):
+                # Five files in a row share a category, so each category has test documents.
+                category = (1990 * number + int(file.stem) // 5 * 5 - 10) * 200 // (1990 * len(sogou))
+                own = partial / _fifth(int(file.stem)) / f"c{category:03}"
+                own.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(file, own / f"{number}{file.name:0>8}")
     elif name in ("classic", "nine"):
         _folders(partial, [folder for folder in sogou if name == "nine" or folder.name in CLASSIC], _nine)
     else:

@@ -1,5 +1,6 @@
 """The one binary format: a zip of .npy arrays and a JSON header. It has checksums and no pickle."""
 
+import io
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -14,7 +15,7 @@ from lanmu.base.language import later
 
 T = TypeVar("T")
 HEADER = "header.json"
-MAX_EXPANSION = 50  # lanmu compresses nothing, but a user may have packed a model again.
+MAX_EXPANSION = 50  # of the file's size, for any one part
 
 
 class DamagedArchive(LanmuError):
@@ -65,12 +66,21 @@ class Archive:
 
 
 def pack(file: BinaryIO, header: object, arrays: Mapping[str, np.ndarray]) -> None:
+    """Only arrays of int8 are compressed. Others would gain little, and be slower to read."""
+    plain_bytes = sum(array.nbytes for array in arrays.values() if array.dtype != np.int8)
     # ZipInfo's fixed date makes equal contents give equal bytes.
     with zipfile.ZipFile(file, "w") as archive:
         archive.writestr(zipfile.ZipInfo(HEADER), to_json(header))
         for name, array in arrays.items():
-            with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
-                np.lib.format.write_array(member, array, allow_pickle=False)
+            info = zipfile.ZipInfo(f"{name}.npy")
+            # However well it compresses, the file must stay within the limit for reading it.
+            if array.dtype == np.int8 and array.nbytes < MAX_EXPANSION * plain_bytes:
+                content = io.BytesIO()
+                np.lib.format.write_array(content, array)
+                archive.writestr(info, content.getbuffer(), zipfile.ZIP_DEFLATED, compresslevel=1)
+            else:
+                with archive.open(info, "w", force_zip64=True) as member:
+                    np.lib.format.write_array(member, array, allow_pickle=False)
 
 
 def save(path: Path, header: object, arrays: Mapping[str, np.ndarray]) -> None:

@@ -28,6 +28,7 @@ from lanmu.train.learner import (
     calibration_folds,
 )
 from lanmu.train.model import LinearScorer
+from lanmu.train.quantization import read_weights, weight_arrays
 from lanmu.train.svm_examples import Examples, affordable, count_examples, counted_words, in_document_order
 from lanmu.train.svm_scorer import BlendedScorer, UnitVectors
 from lanmu.train.svm_solver import fit_svm
@@ -65,8 +66,7 @@ class Svm:
 
     def save(self, features: GramFeatures, scorer: LinearScorer) -> SavedParts:
         assert isinstance(scorer.vectors, UnitVectors)
-        arrays = {
-            "weights": scorer.weights,
+        arrays = weight_arrays("weights", scorer.weights) | {
             "bias": scorer.bias,
             "keys": features.keys,
             "idf": scorer.vectors.idf,
@@ -75,15 +75,15 @@ class Svm:
         if not isinstance(scorer, BlendedScorer):
             return SavedParts(header, arrays)
         header = replace(header, short_evidence=scorer.short_evidence)
-        return SavedParts(header, arrays | {"short_weights": scorer.short_weights})
+        return SavedParts(header, arrays | weight_arrays("short_weights", scorer.short_weights))
 
     def load(self, stored: Archive, category_count: int) -> tuple[GramFeatures, LinearScorer]:
         header, keys, idf = stored.header(_Header), stored["keys"], stored["idf"]
-        parts = UnitVectors(idf), stored["weights"], stored["bias"]
+        parts = UnitVectors(idf), read_weights(stored, "weights"), stored["bias"]
         if header.short_evidence is None:
             scorer = LinearScorer(*parts)
         else:
-            scorer = BlendedScorer(*parts, stored["short_weights"], header.short_evidence)
+            scorer = BlendedScorer(*parts, read_weights(stored, "short_weights"), header.short_evidence)
         scorer.check_shape(len(keys), category_count)
         if (
             idf.shape != keys.shape

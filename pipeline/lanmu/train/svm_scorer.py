@@ -1,7 +1,6 @@
 """How `svm` turns a document's counts into scores."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -32,22 +31,18 @@ class BlendedScorer(LinearScorer):
     falls from 1 to 0 as a text's evidence grows to `short_evidence`.
     """
 
-    short_weights: np.ndarray  # features × categories, in half precision to keep the file small
+    short_weights: np.ndarray  # features × categories
     short_evidence: float
 
     def share(self, evidence: np.ndarray) -> np.ndarray:
         return np.maximum(1 - evidence / self.short_evidence, 0)
-
-    @cached_property
-    def _short_weights(self) -> np.ndarray:
-        return self.short_weights.astype(np.float32)  # scipy cannot multiply by half precision.
 
     def score(self, counts: Matrix) -> Scores:
         scores = super().score(counts)
         short = np.flatnonzero(scores.evidence < self.short_evidence)
         if len(short):
             shares = self.share(scores.evidence[short])
-            scores.values[short] += shares[:, None] * (self.vectors(counts[short]) @ self._short_weights)
+            scores.values[short] += shares[:, None] * (self.vectors(counts[short]) @ self.short_weights)
         return scores
 
     def weights_at(self, columns: np.ndarray, categories: np.ndarray, evidence: np.ndarray) -> np.ndarray:

@@ -18,6 +18,7 @@ from lanmu.base.matrices import Matrix, with_values
 from lanmu.base.workers import Workers
 from lanmu.dictionary.counts import DocumentCounts
 from lanmu.train.model import LinearScorer
+from lanmu.train.quantization import rounded
 from lanmu.train.svm_scorer import BlendedScorer, UnitVectors
 
 TOLERANCE = 1.0  # A tighter one takes longer, and is no more accurate.
@@ -84,7 +85,7 @@ def fit_svm(
     recipe = FOR_ARTICLES if np.median(sizes) >= ARTICLE_FEATURES else FOR_HEADLINES
 
     weights = np.zeros((len(columns), category_count), np.float32)
-    short_weights = np.zeros(weights.shape, np.float16)
+    short_weights = np.zeros(weights.shape, np.float32)  # It takes no memory unless it is filled.
     present, bias = np.unique(counts.labels), np.full(category_count, -np.inf)
     bias[present] = 0
     if len(present) > 1:  # A fold of a tiny corpus may have one category only.
@@ -106,8 +107,9 @@ def fit_svm(
         # With two threads, one prepares the next category while the other solves.
         solutions = Workers(min(jobs, 2)).map(_fit_category, memberships, problem)
         for label, solution in zip(present, solutions, strict=True):
-            weights[:, label], short_weights[:, label] = solution.weights, solution.short_weights
-            bias[label] = solution.bias
+            weights[:, label], bias[label] = rounded(solution.weights), solution.bias
+            if recipe is FOR_ARTICLES:
+                short_weights[:, label] = rounded(solution.short_weights)
 
     order = np.argsort(columns)
     parts = UnitVectors(idf[order]), weights[order], bias
