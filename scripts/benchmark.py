@@ -9,7 +9,7 @@ import tempfile
 from contextlib import chdir
 from pathlib import Path
 
-from benchmarks import pipeline, pretrained, server, spreadsheets
+from benchmarks import forms, pipeline, pretrained, server, spreadsheets
 from benchmarks.jobs import (
     HEADLINE,
     Benchmark,
@@ -21,11 +21,12 @@ from lanmu.base.settings import sample_corpus
 SECTIONS = {
     section.__name__: section
     for section in (
-        *(pipeline.tagging, pipeline.run, pipeline.svm, pipeline.other, pipeline.compare, pipeline.predict),
+        *(pipeline.tagging, pipeline.run, pipeline.scaling, pipeline.svm),
+        *(pipeline.other, pipeline.compare, pipeline.predict),
         *(spreadsheets.audit, spreadsheets.precision, spreadsheets.workbook),
         *(pretrained.bert, pretrained.bert_speed),
         *(server.tick, server.http, server.endurance),
-        *(pipeline.commands, pipeline.python),
+        *(forms.forms, pipeline.commands, pipeline.python),
     )
 }
 

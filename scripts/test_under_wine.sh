@@ -17,7 +17,7 @@ if [ ! -f "$python/python.exe" ]; then
   micromamba create --quiet --yes --prefix "$python" --platform win-64 -c conda-forge python=3.11
 fi
 uv pip install --quiet --python-platform x86_64-pc-windows-msvc --python-version 3.11 --target "$packages" \
-  -r pyproject.toml pytest pytest-xdist babel hypothesis openapi-spec-validator openpyxl packaging playwright xlwt
+  -r pyproject.toml pytest pytest-xdist babel hypothesis openpyxl packaging playwright xlwt
 echo "Z:$PWD/pipeline" | tr / '\\' >"$packages/lanmu.pth"
 
 export WINEPREFIX=$folder/wine WINEDEBUG=-all LC_ALL=C.UTF-8

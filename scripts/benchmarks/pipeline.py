@@ -69,6 +69,15 @@ def run(bench: Benchmark) -> Rows:
         ]
 
 
+def scaling(bench: Benchmark) -> Rows:
+    yield ["Full run", "Time and memory", "Against one core"]
+    job = fresh_run(bench.corpus("fifth"))
+    one, two = side_by_side([job._replace(cores=1), job._replace(cores=2)], bench.repeat)
+    yield ["fifth, one core", one, ""]
+    yield ["fifth, two cores", two, ratio(two, one)]
+    yield ["fifth-200", once(fresh_run(bench.corpus("fifth-200"))), ""]
+
+
 def svm(bench: Benchmark) -> Rows:
     yield [
         "Corpus",
@@ -78,6 +87,7 @@ def svm(bench: Benchmark) -> Rows:
         "Accuracy",
         "Peer's",
         "Calibration error: svm, nb",
+        "Model file",
     ]
     for name in ("fifth", "classic", "nine", "fifth-cars", "thuc-titles", "tnews", "sogou-xml"):
         corpus = bench.corpus(name)
@@ -88,7 +98,8 @@ def svm(bench: Benchmark) -> Rows:
             f"{share:.2%}" for share in (reported()["svm"]["accuracy"], json.loads(peer.output)["svm"])
         ]
         errors = ", ".join(f"{model['calibration_error']:.3f}" for model in reported().values())
-        yield [name, ours, peer, ratio(ours, peer), *accuracies, errors]
+        size = Path("work", "models", "svm.lanmu").stat().st_size / 1e6
+        yield [name, ours, peer, ratio(ours, peer), *accuracies, errors, f"{size:.1f} MB"]
 
 
 def other(bench: Benchmark) -> Rows:
@@ -160,10 +171,15 @@ def _every_command(corpus: Path) -> dict[str, Timing]:
         "run, after an edit": lanmu("run", before=edit_stop_list),
         "dictionary --why": lanmu("dictionary", "--why", "表示"),
         "suggest": lanmu("suggest"),
+        "inspect": lanmu("inspect"),
+        "history": lanmu("history"),
+        "audit --model nb": lanmu("audit", "--model", "nb"),
+        "test, the test part": lanmu("test", next(corpus.glob("test*"), corpus)),
         "compare, 225 settings": lanmu("compare"),
         "predict, the whole corpus": lanmu("predict", *new_text, "--csv"),
         "explain, one headline": lanmu("explain", HEADLINE),
         "tag, the whole corpus": lanmu("tag", text),
+        "train --final": lanmu("train", "--final"),
     }
     return dict(zip(jobs, side_by_side(list(jobs.values()), 1), strict=True))
 
@@ -177,11 +193,13 @@ def python(bench: Benchmark) -> Rows:
         "predict, one headline",
         "explain",
         "lanmu.tag",
+        "Workspace.run",
+        "After an edit",
         "Peak",
     ]
-    for name in ("sample", "thuc-titles", "fifth", "fifth-x10"):
-        for model in ["nb"] if name == "fifth-x10" else ["nb", "svm"]:
-            timing = once(probe("interface", bench.corpus(name), model))
+    for name in ("sample", "thuc-titles", "fifth"):
+        for model in ("nb", "svm"):
+            timing = once(probe("interface", bench.corpus(name), model)._replace(before=start_afresh))
             times = [
                 f"{s:.2f} s" if s >= 0.1 else f"{1000 * s:.2f} ms" for s in json.loads(timing.output).values()
             ]

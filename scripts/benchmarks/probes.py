@@ -54,14 +54,19 @@ def tagging(corpus: str) -> dict[str, float]:
 def interface(corpus: str, name: str) -> dict[str, float]:
     texts, labels = read(corpus)
     model = lanmu.Classifier(name)
+    workspace = lanmu.Workspace()
     lanmu.tag(HEADLINE)
-    return {
+    times = {
         "fit": timed(lambda: model.fit(texts, labels)),
         "predict": timed(lambda: model.predict(texts)),
         "one headline": median(timed(lambda: model.predict([HEADLINE])) for _ in range(300)),
         "explain": median(timed(lambda: model.explain(HEADLINE)) for _ in range(300)),
         "tag": median(timed(lambda: lanmu.tag(HEADLINE)) for _ in range(300)),
     }
+    texts.clear()
+    times["run"] = timed(lambda: workspace.run(corpus, models=name))
+    workspace.add_stop_words(["市场"])
+    return times | {"after an edit": timed(workspace.run)}
 
 
 def counts(work: str, target: str) -> dict[str, float]:

@@ -21,6 +21,7 @@ class Job(NamedTuple):
     arguments: Sequence[object]  # for Python
     before: Callable[[], object] | None = None
     env: dict[str, str] | None = None
+    cores: int | None = None  # if it may use only so many
 
 
 class Timing(NamedTuple):
@@ -48,6 +49,9 @@ def once(job: Job) -> Timing:
     with tempfile.TemporaryFile() as output:
         start = time.perf_counter()
         with subprocess.Popen(command, stdout=output, stderr=subprocess.PIPE, env=env) as child:
+            if job.cores:  # Python takes longer than this to start its first thread.
+                process = psutil.Process(child.pid)
+                process.cpu_affinity(process.cpu_affinity()[: job.cores])
             threading.Thread(target=watch, args=[child.pid], daemon=True).start()
             _, errors = child.communicate()
         seconds = time.perf_counter() - start

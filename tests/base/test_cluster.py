@@ -5,13 +5,17 @@ import subprocess
 import sys
 import tempfile
 import time
+import zipfile
 from pathlib import Path
 
+import opencc
 import pytest
 
 from lanmu.base import cluster as clusters
 from lanmu.corpus import document
 from support import (
+    HEALTH,
+    lines,
     outcome,
     sample_documents,
     write,
@@ -98,6 +102,35 @@ def test_a_cluster_gives_the_local_results_even_when_a_worker_dies(lanmu, cluste
     monkeypatch.setattr(clusters.Parcel, "__init__", kill_part_way)
     lanmu("run", *options, "--scheduler", address, "--work", "again")
     assert doomed.poll() is not None and outcome("again") == outcome("local")
+
+
+def test_a_cluster_reads_and_checks_as_one_machine_does(lanmu, cluster, monkeypatch):
+    address, start_worker, _ = cluster
+    start_worker()
+    traditional, page = opencc.OpenCC("s2t").convert, "<html><body><article><p>{}</p></article></body></html>"
+    with zipfile.ZipFile("news.zip", "w") as archive:
+        for category, number, text in sample_documents(20):
+            own = [text, traditional(text), page.format(text)][number % 3]
+            archive.writestr(f"{category}/{number}.txt", own.encode("gb18030"))
+            archive.writestr(
+                f"{category}/{number + 100}.txt", f"据报道，{text}" if number == 3 else own + "。"
+            )
+        archive.writestr("健康/900.txt", b"\xff\xff\xff")
+        archive.writestr("健康/901.txt", traditional(HEALTH * 9).encode("big5", "ignore"))
+    table = write("new.csv", lines("{c},{text}", [("label", 0, "text"), *[("健康", 0, HEALTH)] * 30]), "gbk")
+    monkeypatch.setattr(document, "BATCH_DOCUMENTS", 25)
+
+    def results(work, *where):
+        options = ["--work", work, *where]
+        report = lanmu.json("run", "news.zip", "--models", "nb,svm", *options)
+        audit, tested = lanmu.json("audit", *options), lanmu.json("test", table, *options)
+        lanmu("train", "--final", *options)
+        lanmu("predict", table, "--output", f"{work}.csv", *options)
+        return report["problems"], outcome(work), audit, tested, Path(f"{work}.csv").read_bytes()
+
+    local = results("local")
+    assert all(local[0][kind]["count"] for kind in ("damaged", "gibberish", "reprints"))
+    assert results("far", "--scheduler", address) == local
 
 
 def test_an_unreachable_scheduler(lanmu, monkeypatch):

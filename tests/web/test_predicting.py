@@ -3,11 +3,9 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
 
-import jsonschema
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from openapi_spec_validator import validate
 
 from serving import serving
 from support import HEALTH, SPORTS, sample_documents, snapshot, write
@@ -26,10 +24,7 @@ def test_answers_are_those_of_the_command(lanmu, project, server, options):
     expected = lanmu.json_lines("predict", "--lines", source, "--work", project / "work", *flags)
     answers = server("/predict", {"texts": TEXTS} | options, with_token=False).json()
     assert [one | {"id": ""} for one in answers] == [one | {"id": ""} for one in expected]
-    api = server("/openapi.json", with_token=False).json()
-    for number, one in enumerate(answers, 1):
-        assert one["id"] == str(number)
-        jsonschema.validate(one, api["components"]["schemas"]["Prediction"])
+    assert [one["id"] for one in answers] == [str(number + 1) for number in range(len(TEXTS))]
 
 
 def test_requests_at_once_get_their_own_answers(server):
@@ -42,8 +37,18 @@ def test_requests_at_once_get_their_own_answers(server):
         assert list(pool.map(lambda body: server("/predict", body).text, bodies * 5)) == alone * 5
 
 
-def test_description_is_valid_openapi(server):
-    validate(server("/openapi.json").json())
+def test_description_is_valid_openapi_and_fits_the_answers(server):
+    import jsonschema  # Wine 8 cannot load it, and must still read this file.
+    import openapi_spec_validator
+
+    api, body = (
+        server("/openapi.json", with_token=False).json(),
+        {"texts": TEXTS, "top": 2, "min_confidence": 0.9},
+    )
+    openapi_spec_validator.validate(api)
+    jsonschema.validate(body, api["components"]["schemas"]["Request"])
+    for one in server("/predict", body).json():
+        jsonschema.validate(one, api["components"]["schemas"]["Prediction"])
 
 
 @settings(max_examples=30)

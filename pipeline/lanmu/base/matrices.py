@@ -77,3 +77,12 @@ def entry_rows(matrix: Matrix) -> np.ndarray:
 def with_values(matrix: Matrix, values: np.ndarray) -> Matrix:
     """The same entries with other values."""
     return sparse.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def row_blocks(count: int, width: int) -> list[slice]:
+    """Slices of about a million cells.
+
+    With hundreds of categories, a copy of a whole table would be large.
+    """
+    size = max(1_000_000 // width, 1)
+    return [slice(start, start + size) for start in range(0, max(count, 1), size)]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lanmu.base.matrices import Matrix, with_values
+from lanmu.base.matrices import Matrix, row_blocks, with_values
 from lanmu.dictionary.stage import Dictionary
 from lanmu.dictionary.stopwords import can_be_listed
 from lanmu.train.naive_bayes import multinomial
@@ -88,7 +88,11 @@ class LeaveOneOut:
         slopes = -chances
         slopes[self.own_category] += 1
         slopes *= chances[self.own_category][:, None] / softness
-        lost = np.einsum("ij,ij->i", self.counts.T @ slopes, self.weights)
+        blocks = row_blocks(slopes.shape[1], len(self.weights))  # of categories
+        lost = sum(
+            np.einsum("ij,ij->i", self.counts.T @ slopes[:, block], self.weights[:, block])
+            for block in blocks
+        )
         lost += self.discounts.T @ slopes[self.own_category]
         # Without the word each category's total is smaller, which raises all its other words.
         relief = (self.lengths @ slopes / self.totals).astype(np.float32)
@@ -117,7 +121,9 @@ def suggest_stop_words(dictionary: Dictionary, top: int) -> list[Suggestion]:
     documents, gains = counts.document_frequencies, trial.gains()
     common = np.flatnonzero(documents >= MIN_DOCUMENTS)
     even = np.zeros(len(documents))
-    even[common] = evenness(trial.occurrences[common], counts.occurrences.sum(axis=0))
+    totals = counts.occurrences.sum(axis=0)
+    for block in row_blocks(len(common), len(totals)):
+        even[common[block]] = evenness(trial.occurrences[common[block]], totals)
     merit = (gains + EVEN_BONUS * (even > EVEN) * documents / counts.category_sizes.sum()).round(9)
 
     ranked = common[np.argsort(-merit[common], kind="stable")]

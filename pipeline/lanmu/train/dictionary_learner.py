@@ -15,6 +15,7 @@ from lanmu.dictionary.counting import count_words
 from lanmu.dictionary.counts import ClassCounts, DocumentCounts
 from lanmu.dictionary.stage import Dictionary, check_usable, choose_words
 from lanmu.encoder.encoder import Workbench
+from lanmu.train.calibration import Calibration
 from lanmu.train.counted_words import CountedWords
 from lanmu.train.learner import (
     MAX_PIECES,
@@ -125,15 +126,18 @@ class DictionaryLearner(ABC):
 
     def fit(self, data: TrainingData) -> Fitted:
         work = _shared_work(data, self.reads_documents)
-        trials, short_trials = [], []
-        for fold in work.folds:
-            scorer, width = self.fit_scorer(fold.kept, data.settings), fold.held.shape[1]
-            trials.append(Trial(scorer.score(fold.held), fold.held_labels, width))
-            short_trials.append(Trial(scorer.score(fold.pieces), fold.held_labels[:MAX_PIECES], width))
-        calibration = calibrate_on(trials, short_trials)
+        calibration = self._calibrate(work.folds, data.settings)
         words = work.features.words
         counted = CountedWords.of(words, np.arange(len(words)), work.counts.by_category)
         return Fitted(work.features, self.fit_scorer(work.counts, data.settings), calibration, counted)
+
+    def _calibrate(self, folds: list[FoldCounts], settings: Settings) -> Calibration:
+        trials, short_trials = [], []
+        for fold in folds:
+            scorer, width = self.fit_scorer(fold.kept, settings), fold.held.shape[1]
+            trials.append(Trial(scorer.score(fold.held), fold.held_labels, width))
+            short_trials.append(Trial(scorer.score(fold.pieces), fold.held_labels[:MAX_PIECES], width))
+        return calibrate_on(trials, short_trials)
 
     def cross_validate(self, data: TrainingData, folds: Sequence[Fold]) -> Iterator[Trial]:
         dictionary = with_every_document(data)

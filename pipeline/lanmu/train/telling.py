@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lanmu.base.matrices import entry_rows
+from lanmu.base.matrices import entry_rows, row_blocks
 from lanmu.train.counted_words import CountedWords
 
 
@@ -35,9 +35,9 @@ class Ranking:
     @classmethod
     def of(cls, counted: CountedWords, weights: np.ndarray, top: int | None) -> "Ranking":
         """With `top`, it has only that many words for each category, and only words that favour it."""
-        own = weights[counted.columns]
-        own.partition(-2, axis=1)
-        second, first = own[:, -2:].T
+        second, first = top_two = np.empty((2, len(counted.columns)), weights.dtype)
+        for block in row_blocks(len(counted.columns), weights.shape[1]):
+            top_two[:, block] = np.partition(weights[counted.columns[block]], -2, axis=1)[:, -2:].T
         words, labels = entry_rows(counted.documents), counted.documents.indices
         weights = weights[counted.columns[words], labels]
         advantages = weights - np.where(weights == first[words], second[words], first[words])
