@@ -1,6 +1,9 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from lanmu.dictionary.stopwords import append_words, parse_stop_words, read_stop_lists
+from lanmu import LanmuError
+from lanmu.dictionary.stopwords import append_words, parse_stop_words, read_stop_lists, remove_words
 from support import LIST, dictionary, sample_documents, write, write_folders
 
 pytestmark = pytest.mark.system
@@ -61,3 +64,31 @@ def test_apply_keeps_lines_endings_and_encoding(tmp_path, encoding, newline):
     path = write(tmp_path / "stop.txt", old, encoding)
     append_words(path, ["市场", "公司"], "Added")
     assert path.read_bytes() == (old + newline.join(["", "", "# Added", "市场", "公司", ""])).encode(encoding)
+
+
+@given(
+    st.lists(
+        st.sampled_from(["记者", "2008", "公司", "編輯/n", "ＮＢＡ", "n", "c#", "&amp;x"]),
+        min_size=1,
+        max_size=4,
+    ),
+    st.sampled_from([" ", ",", "、", "\t", ", "]),
+    st.sampled_from(["", " # 公司"]),
+)
+def test_removing_a_word_keeps_the_others_on_its_line(tmp_path, fields, separator, comment):
+    path = write(tmp_path / "list.txt", f"# 词表\n{separator.join(fields)}{comment}\n")
+    before = parse_stop_words(read_stop_lists([path]))
+    remove_words([path], {"公司"})
+    assert parse_stop_words(read_stop_lists([path])) == before - {
+        "公司"
+    } and comment.strip() in path.read_text("utf-8")
+
+
+def test_removal_keeps_spellings_and_is_never_half_made(tmp_path):
+    first, second = write(tmp_path / "a.txt", "編輯/n ＮＢＡ 市场\n"), write(tmp_path / "b.txt", "记者\n")
+    second.chmod(0o444)
+    with pytest.raises(LanmuError, match="read-only"):
+        remove_words([first, second], {"市场", "记者"})
+    assert "市场" in first.read_text("utf-8")
+    remove_words([first, second], {"市场"})
+    assert first.read_text("utf-8") == "編輯/n ＮＢＡ\n"

@@ -60,6 +60,26 @@ def test_editor_and_terminal_show_up(lanmu, live):
     assert live("/health").json()["model"] == "sum"
 
 
+@pytest.mark.parametrize(("name", "cause"), [("work", "no model"), (LIST, "is gone"), ("news", "is gone")])
+def test_what_is_moved_away_is_named_and_never_replaced(lanmu, name, cause):
+    lanmu("run", shutil.copytree(SAMPLE, "news"))
+    with serving() as live:
+        Path(name).rename("away")
+        live("/api/options", {})
+        assert cause in live.wait(lambda state: state["problem"])["problem"] and not Path(name).exists()
+        assert live("/predict", {"texts": [HEALTH]}).json()[0]["category"] == "健康"
+        Path("away").rename(name)
+        live.wait(lambda state: not state["problem"])
+
+
+def test_another_list_is_no_lost_edit(lanmu, live):
+    live.edit(add=["医生"])
+    live.wait()
+    lanmu("run", "--stopwords", write("other.txt", "球队\n"))
+    state = live.wait(lambda state: state["stop_words"] == ["球队"])
+    assert state["overwritten"] == state["notes"] == []
+
+
 def test_options_are_applied_or_else_forgotten(lanmu, live):
     live("/api/options", {"min_count": "5", "pos": "n,v", "models": "nb"})
     live.wait()
@@ -86,6 +106,7 @@ def test_tick_notices_a_changed_corpus(lanmu):
 def test_files_are_current_after_a_stop(lanmu, live, how):
     live.edit(add=["医生"])
     live.edit(add=["球队"])
+    Path("work/predictions.csv").unlink()
     said = live.stop(how)
     assert "Traceback" not in said and outcome() == fresh_outcome(lanmu)
     assert how != signal.SIGINT or (live.process.returncode == 0 and "has stopped" in said)

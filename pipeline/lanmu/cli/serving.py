@@ -11,7 +11,6 @@ from lanmu.cli import console
 from lanmu.cli import options as shared
 from lanmu.cli.help import command
 from lanmu.cli.options import Running, WholeNumber
-from lanmu.report.events import describe
 from lanmu.workspace.options import Options
 
 if TYPE_CHECKING:
@@ -103,17 +102,16 @@ def _serve_report(server: "Server", opens_browser: bool, running: Running) -> No
             threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
 
     def on_stop() -> None:
-        if workspace.state.is_busy:
-            console.notice(tr("Finishing the run that is under way. Ctrl-C again stops at once."))
+        console.notice(tr("Bringing the work folder up to date. Ctrl-C again stops at once."))
         workspace.close()
-        if workspace.state.problem:
-            console.error(describe(workspace.state.problem))
 
     server.run(
         [*prediction_routes(lambda: page.figures.serving, workspace.workers.jobs), *page.routes()],
         on_ready,
         on_stop,
     )
+    if workspace.state.problem:
+        raise workspace.state.problem
 
 
 COMMANDS = [serve]

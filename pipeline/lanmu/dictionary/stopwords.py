@@ -73,25 +73,39 @@ def append_words(path: Path, words: list[str], comment: str | None = None) -> No
     _edit(path, appended)
 
 
-def remove_words(path: Path, words: Collection[str], *, simplify: bool = True) -> None:
-    """Take words off the list. Its encoding, its comments and its other lines stay as they are."""
+def remove_words(paths: Iterable[Path], words: Collection[str], *, simplify: bool = True) -> None:
+    """Take words off the lists. Their encodings, their comments and their other words stay as they are."""
 
     def without_them(old: ListFile) -> bytes:
         text = "".join(_line_without(line, words, simplify) for line in old.text.splitlines(keepends=True))
         byte_order_mark = old.raw[: len(old.raw) - len(old.text.encode(old.encoding))]
         return old.raw if text == old.text else byte_order_mark + text.encode(old.encoding)
 
-    _edit(path, without_them)
+    changing = [path for path in paths if without_them(old := read_list(path)) != old.raw]
+    for path in changing:  # Otherwise half of the edit could be made.
+        _check_writable(path)
+    for path in changing:
+        _edit(path, without_them)
 
 
 def _line_without(line: str, words: Collection[str], simplify: bool) -> str:
-    listed = _words_on(normal_forms([line])[0])
-    kept = [word for word in listed if parse_stop_words([word], simplify=simplify).isdisjoint(words)]
-    if kept == listed:
+    def read(text: str) -> frozenset[str]:
+        return parse_stop_words([text], simplify=simplify)
+
+    if read(line).isdisjoint(words):
         return line
-    body = line.rstrip("\r\n")
+    body, kept = line.rstrip("\r\n"), read(line).difference(words)
     comment = match[0].strip() if (match := _COMMENT.search(body)) else ""
-    return " ".join([*kept, comment]).strip() + line[len(body) :] if kept or comment else ""
+    typed = _SEPARATOR.sub(" ", body.removesuffix(comment)).split()
+    fields = [field for field in typed if read(field) and read(field) <= kept]
+    # With a space between them, 记者 and 2008 would read as a word and its count.
+    rest = " ".join(fields) if read(" ".join(fields)) == kept else ",".join(sorted(kept))
+    return f"{rest} {comment}".strip() + line[len(body) :] if kept or comment else ""
+
+
+def _check_writable(path: Path) -> None:
+    if not path.stat().st_mode & stat.S_IWUSR:
+        raise LanmuError("{path}: the file is read-only. Make it writable, or edit it yourself.", path=path)
 
 
 class _SavedMeanwhile(Exception):
@@ -105,10 +119,7 @@ def _edit(path: Path, change: Callable[[ListFile], bytes]) -> None:
         old = read_list(path)
         if (content := change(old)) == old.raw:
             return
-        if not target.stat().st_mode & stat.S_IWUSR:
-            raise LanmuError(
-                "{path}: the file is read-only. Make it writable, or edit it yourself.", path=path
-            )
+        _check_writable(path)
         with suppress(_SavedMeanwhile):
             with replacing(target, durable=True) as file:
                 file.write(content)

@@ -1,8 +1,9 @@
 """A work folder that stays loaded, and runs again whenever something that it depends on changes."""
 
+import math
 import threading
+import time
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -23,7 +24,7 @@ from lanmu.workspace.pipeline import Pipeline, model_file
 from lanmu.workspace.results import Event, OnEvent
 from lanmu.workspace.workspace import Workspace
 
-POLL_SECONDS = 0.15
+POLL_SECONDS, RETRY_SECONDS = 0.15, 2
 Watched = dict[Path, bytes | None]
 
 
@@ -75,7 +76,8 @@ class LiveWorkspace(Workspace):
             threading.Event(),
         )
         self._asked_options: dict[str, object] = {}
-        self._added_here: set[str] = set()
+        self._added_here, self._lists = set[str](), list[Path]()  # words from the page, and where they went
+        self._retry_at = math.inf  # on the monotonic clock, after a run has failed
         self._memory: dict[str, tuple[str, Any]] = {}
         self._watched: Watched = {}
         self._index_stamp, self._is_closing = "", False
@@ -83,18 +85,11 @@ class LiveWorkspace(Workspace):
 
     def start(self) -> None:
         """The first run happens at once, so that its errors reach the caller."""
-        if not self._folder().has_project:
-            raise LanmuError(
-                "{path}: no model has been trained in this work folder. Run `lanmu run CORPUS` "
-                "first, name the "
-                "right folder with --work, or name a model file with --model.",
-                path=short_path(self.path),
-            )
         self._run({}, is_quick=False)
         self._thread.start()
 
     def close(self) -> None:
-        """Wait until the work folder's files are current."""
+        """Bring the work folder's files up to date. `state.problem` then says whether that failed."""
         if self._thread.is_alive():
             self._is_closing = True
             self._thread.join()
@@ -139,15 +134,13 @@ class LiveWorkspace(Workspace):
 
     def _keep_running(self) -> None:
         seen = self._watched
-        while True:
-            is_last = self._is_closing
-            is_asked, earlier = self._is_asked.wait(0 if is_last else POLL_SECONDS), seen
+        while not self._is_closing:
+            is_asked, earlier = self._is_asked.wait(POLL_SECONDS), seen
             seen = self._look(self._watched)
             # An editor may empty or remove a file as it saves, so a change must first settle.
-            if is_asked or (seen != self._watched and (seen == earlier or is_last)):
+            if is_asked or (seen != self._watched and seen == earlier) or time.monotonic() > self._retry_at:
                 self._run_and_report(is_quick=is_asked)
-            elif is_last:
-                return
+        self._run_and_report(is_quick=False)
 
     def _look(self, paths: Iterable[Path]) -> Watched:
         """The contents of these files. A model is large, so its time stands for it."""
@@ -160,20 +153,29 @@ class LiveWorkspace(Workspace):
             options, self._asked_options = self._asked_options, {}
             self._is_asked.clear()
             self._update(is_busy=True, notes=())
-        problem, at_start = None, self._look(self._watched)
-        try:
-            self._run(options, is_quick and not options)
-        except Exception as error:  # The page shows it, and the last good figures stay.
-            problem, self._watched = error, at_start
-            if options:  # They are forgotten, but the list may have been edited too.
-                with suppress(Exception):
-                    self._run({}, is_quick=False)
+        problem = self._attempt(options, is_quick and not options)
+        if problem and options:  # They are forgotten, but the list may have been edited too.
+            self._attempt({}, is_quick=False)
         with self._state_lock:
             self._update(is_busy=self._is_asked.is_set(), progress=None, problem=problem)
 
+    def _attempt(self, options: Changes, is_quick: bool) -> Exception | None:
+        """The page shows what went wrong, and the last good figures stay."""
+        at_start, start, self._retry_at = self._look(self._watched), time.monotonic(), math.inf
+        try:
+            self._run(options, is_quick)
+        except Exception as error:
+            # The cause may go away unseen, as when Excel closes a report. A slow failure is retried seldom.
+            now, self._watched = time.monotonic(), at_start
+            self._retry_at = now + RETRY_SECONDS + 10 * (now - start)
+            return error
+        return None
+
     def _run(self, options: Changes, is_quick: bool) -> None:
         """A quick run takes the corpus as it was, and looks at its files only after the figures are out."""
+        self._check_folder()
         with self._open().for_stage(options) as pipeline:
+            self._update(notes=tuple(note for note in self.state.notes if note.kind != "waiting"))
             pipeline.memory = self._memory
             is_quick = is_quick and self._reuse_corpus(pipeline)
             self._read_list(pipeline)
@@ -189,6 +191,17 @@ class LiveWorkspace(Workspace):
             is_stale = is_quick and unchecked.corpus.header.inputs != pipeline.corpus.header.inputs
         if is_stale:
             self._run({}, is_quick=False)
+
+    def _check_folder(self) -> None:
+        """A run would start again from the sample, or from the shipped list. Nobody asked for that here."""
+        if not self._folder().has_project:
+            raise LanmuError(
+                "{path}: no model has been trained in this work folder. Run `lanmu run CORPUS` first, "
+                "name the right folder with --work, or name a model file with --model.",
+                path=short_path(self.path),
+            )
+        if self.state.figures:
+            self._list_reader().stop_lists  # noqa: B018  It raises an error if the list is gone.
 
     def _reuse_corpus(self, pipeline: Pipeline) -> bool:
         figures, index = self.state.figures, pipeline.work.cache / INDEX_FILE
@@ -207,6 +220,9 @@ class LiveWorkspace(Workspace):
         The page then offers it again.
         """
         with self._list_lock:
+            if pipeline.stop_lists != self._lists:
+                self._added_here, self._lists = set(), pipeline.stop_lists
+                self._update(overwritten=())
             gone = self._added_here - pipeline.stop_words
             self._added_here -= gone
             self._update(overwritten=tuple(sorted(gone.union(self.state.overwritten) - pipeline.stop_words)))

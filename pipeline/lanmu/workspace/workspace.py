@@ -191,9 +191,8 @@ class Workspace:
         """Take the words off every list."""
         self.add_stop_words([])  # The default list may not exist yet.
         pipeline = self._list_reader()
-        for path in self.stop_lists:
-            simplify = pipeline.settings.traditional == "convert"
-            stopwords.remove_words(path, pipeline.normal_words(_lines(words)), simplify=simplify)
+        simplify = pipeline.settings.traditional == "convert"
+        stopwords.remove_words(self.stop_lists, pipeline.normal_words(_lines(words)), simplify=simplify)
 
     def _list_reader(self) -> Pipeline:
         folder = self._folder()

@@ -41,7 +41,7 @@ function showTicks() {
 }
 
 // Edits go one after another, so that a quick tick and untick arrive in order.
-function edit(add, remove, canUndo = true) {
+function edit(add, remove, undone = null) {
   for (const word of add) unconfirmed.set(word, true);
   for (const word of remove) unconfirmed.set(word, false);
   showTicks();
@@ -49,9 +49,10 @@ function edit(add, remove, canUndo = true) {
   edits = edits.then(async () => {
     await attempt(async () => {
       const done = JSON.parse(await ask("/api/stop-words", { add, remove }));
-      if (canUndo && done.added.length + done.removed.length) undoable.push(done);
+      if (!undone && done.added.length + done.removed.length) undoable.push(done);
     });
     editsUnderWay -= 1;
+    if (ownProblem && undone) undoable.push(undone);
     if (ownProblem) for (const word of [...add, ...remove]) unconfirmed.delete(word);
     showTicks();
   });
@@ -62,7 +63,7 @@ on("click", "#tick-suggested", () => edit(all(".suggested input").map((box) => b
 on("click", "#undo", async () => {
   await edits;
   const last = undoable.pop();
-  if (last) edit(last.removed, last.added, false);
+  if (last) edit(last.removed, last.added, last);
 });
 
 let overwritten = [];
@@ -116,6 +117,8 @@ async function follow() {
       showProblem();
     } catch (error) {
       runProblem = error.message;
+      byId("working").textContent = "";
+      byId("progress").hidden = true;
       showProblem();
       await new Promise((resume) => setTimeout(resume, 2000));
     }
