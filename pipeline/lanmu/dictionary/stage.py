@@ -63,11 +63,11 @@ class Dictionary:
         would_be_kept = np.append(self.is_frequent, False)[positions]  # -1 picks the False.
         return list(compress(stop_words, ~would_be_kept))
 
-    def frequencies(self) -> dict[str, int]:
-        """The words with their frequencies, the most frequent first."""
+    def by_frequency(self) -> tuple[list[str], list[int]]:
+        """The words and their frequencies, the most frequent first."""
         frequencies = self.vocabulary.class_counts.frequencies[self.columns]
         order = np.argsort(-frequencies, kind="stable")
-        return dict(zip(self.words[order].tolist(), frequencies[order].tolist(), strict=True))
+        return self.words[order].tolist(), frequencies[order].tolist()
 
 
 def build_dictionary(counts: TrainingCounts, stop_words: frozenset[str], settings: Settings) -> Dictionary:

@@ -1,10 +1,14 @@
 """The stretches of wrongly classified documents that the web page quotes."""
 
+import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
+from lanmu.base.strings import to_text
 from lanmu.base.workers import Workers
 from lanmu.segment.store import DocumentSet, ShardSlice
 from lanmu.tagger.batch import TaggedBatch
@@ -15,6 +19,7 @@ EXCERPT_TOKENS, EXCERPT_CHARACTERS, LEAD_TOKENS = 90, 240, 10
 MISLEADING_WORDS = 6
 MAX_WORD_LENGTH = 30
 UNWANTED = -2
+_SPACE = re.compile(r"\s")
 
 
 @dataclass(frozen=True)
@@ -83,11 +88,13 @@ def _excerpt(batch: TaggedBatch, row: int, pushes: np.ndarray) -> Excerpt:
     is_long = len(marked) and (len(tokens) > EXCERPT_TOKENS or batch.lengths[row] > EXCERPT_CHARACTERS / 2)
     first = _densest_start(pushing[term_of_use == worst_terms[0]], marked) if is_long else 0
     shown = np.arange(first, min(first + EXCERPT_TOKENS, len(tokens)))
-    words = batch.as_written(row, np.concatenate([shown, pushing[first_uses[worst_terms]]]))
-    pieces, count = _highlighted(words[: len(shown)], set((marked - first).tolist()))
+    written = batch.letters_as_written(row, np.concatenate([shown, pushing[first_uses[worst_terms]]]))
+    text, starts = to_text(written.codes), written.starts.tolist()
+    pieces, count = _highlighted(text, starts[: len(shown) + 1], (marked - first).tolist())
     pieces[0] = "…" * (first > 0) + pieces[0]
     pieces[-1] += "…" * (first + count < len(tokens))
-    return Excerpt(pieces, list(dict.fromkeys(word[:MAX_WORD_LENGTH] for word in words[len(shown) :])))
+    words = (text[start:end][:MAX_WORD_LENGTH] for start, end in pairwise(starts[len(shown) :]))
+    return Excerpt(pieces, list(dict.fromkeys(words)))
 
 
 def _densest_start(worst: np.ndarray, marked: np.ndarray) -> int:
@@ -98,15 +105,9 @@ def _densest_start(worst: np.ndarray, marked: np.ndarray) -> int:
     return max(0, int(worst[within_reach.argmax()]) - LEAD_TOKENS)
 
 
-def _highlighted(words: list[str], marked: set[int]) -> tuple[list[str], int]:
-    """Plain and highlighted text by turns, and how many of the words fit."""
-    pieces, length = [""], 0
-    for index, word in enumerate(words):
-        length += len(word)
-        if index and length > EXCERPT_CHARACTERS:
-            return pieces, index
-        if index in marked:
-            pieces += [word[:EXCERPT_CHARACTERS], ""]
-        else:
-            pieces[-1] += " " if word.isspace() else word[:EXCERPT_CHARACTERS]
-    return pieces, len(words)
+def _highlighted(text: str, starts: list[int], marked: list[int]) -> tuple[list[str], int]:
+    """Plain and highlighted text by turns, and how many tokens fit. `starts` divides `text` into tokens."""
+    count = min(max(bisect_right(starts, EXCERPT_CHARACTERS) - 1, 1), len(starts) - 1)
+    edges = [edge for token in marked if 0 <= token < count for edge in starts[token : token + 2]]
+    text = _SPACE.sub(" ", text[:EXCERPT_CHARACTERS])
+    return [text[start:end] for start, end in pairwise([0, *edges, starts[count]])], count

@@ -3,7 +3,7 @@
 The page has a template for each section, and this file has a function for what each of those needs.
 """
 
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -14,7 +14,7 @@ from lanmu.dictionary.stopwords import can_be_listed
 from lanmu.evaluate.compare import SettingResult
 from lanmu.evaluate.results import PastRun, Report
 from lanmu.evaluate.scores import PRECISION_TARGETS, Answers
-from lanmu.evaluate.suggest import suggest_stop_words
+from lanmu.evaluate.suggest import Suggestion, suggest_stop_words
 from lanmu.report import changes_text, curves, terminal, wording
 from lanmu.report.caveats import caveats
 from lanmu.report.confusion_map import HeatMap, fill_cells
@@ -58,11 +58,9 @@ class Page:
     values: Values
 
     @classmethod
-    def of(cls, inputs: PageInputs, workers: Workers) -> "Page":
+    def of(cls, inputs: PageInputs, suggestions: Future[list[Suggestion]], workers: Workers) -> "Page":
         maps = [heat_map(inputs, name) for name in inputs.report.best_first()[:MAX_MAPS]]
-        with ThreadPoolExecutor(1) as pool:  # The two slow parts overlap.
-            words = pool.submit(_words, inputs)
-            confident = fill_cells(inputs.corpus, maps, inputs.models, workers)
+        confident = fill_cells(inputs.corpus, maps, inputs.models, workers)
         with_encoder = [heat.model for heat in maps if inputs.models[heat.model].has_encoder]
         confusions = {"maps": maps, "confident": confident, "with_encoder": with_encoder}
         return cls(
@@ -70,12 +68,21 @@ class Page:
             overall_values(inputs)
             | _categories(inputs, maps[0])
             | confusions
-            | words.result()
-            | _details(inputs),
+            | _words(inputs)
+            | _details(inputs)
+            | {"suggestions": suggestions.result()},
         )
 
     def html(self) -> str:
         return template("report.html").render(self.values, is_live=False)
+
+
+def start_suggestions(dictionary: Dictionary) -> Future[list[Suggestion]]:
+    """They are the slowest part of the page and need only the dictionary, so another thread starts early."""
+    pool = ThreadPoolExecutor(1)
+    suggestions = pool.submit(suggest_stop_words, dictionary, SUGGESTIONS)
+    pool.shutdown(wait=False)
+    return suggestions
 
 
 def heat_map(inputs: PageInputs, model: str) -> HeatMap:
@@ -160,7 +167,6 @@ def _words(inputs: PageInputs) -> Values:
     return {
         "telling_model": best,
         "telling": telling[:TELLING_CATEGORIES],
-        "suggestions": suggest_stop_words(inputs.dictionary, SUGGESTIONS),
     }
 
 

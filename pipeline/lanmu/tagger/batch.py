@@ -152,12 +152,15 @@ class TaggedBatch:
 
     def as_written(self, row: int, positions: np.ndarray) -> list[str]:
         """The tokens at these positions in one document, in the user's own script."""
+        return self.letters_as_written(row, positions).tolist()
+
+    def letters_as_written(self, row: int, positions: np.ndarray) -> Strings:
         tokens = self.tokens[self.token_starts[row] : self.token_starts[row + 1]].astype(np.intp)
         original = self.original_letters[self.original_starts[row] : self.original_starts[row + 1]]
         if not len(original) or self.is_pretagged[row]:
-            return self.terms.take(tokens[positions]).tolist()
+            return self.terms.take(tokens[positions])
         token_lengths = self.letter_starts[tokens + 1] - self.letter_starts[tokens]
-        return Strings(original, running_total(token_lengths)).take(positions).tolist()
+        return Strings(original, running_total(token_lengths)).take(positions)
 
     def text(self, row: int, limit: int) -> str:
         """The first `limit` characters of one document's cleaned text."""

@@ -14,7 +14,7 @@ from lanmu.base.files import read_if_there
 from lanmu.base.messages import Note, Progress
 from lanmu.base.paths import short_path
 from lanmu.base.settings import SEGMENT_OPTIONS, Changes
-from lanmu.report.page import Page, PageInputs
+from lanmu.report.page import Page, PageInputs, start_suggestions
 from lanmu.segment.stage import INDEX_FILE
 from lanmu.train.model import Model
 from lanmu.train.models import MODELS
@@ -183,7 +183,7 @@ class LiveWorkspace(Workspace):
             evaluated = reports.evaluate(pipeline)
             inputs = reports.page_inputs(pipeline, evaluated)
             self._publish(pipeline, inputs)
-            page = Page.of(inputs, self.workers)
+            page = Page.of(inputs, start_suggestions(pipeline.dictionary), self.workers)
             self._update(page=page, page_number=self.state.page_number + 1)
             reports.write_reports(pipeline, evaluated, page)
             self._note_files(pipeline)

@@ -185,7 +185,7 @@ class Pipeline:
             IdleWords([], 0),
         )
         if is_due:
-            text = "".join([f"{word} {frequency}\n" for word, frequency in dictionary.frequencies().items()])
+            text = "".join(map("{} {}\n".format, *dictionary.by_frequency()))
             self.work.outputs.write({DICTIONARY_FILE: text.encode()}, inputs)
             idle = self.idle_words(self._take_new_stop_words())
         asked = [word for line in why for word in sorted(self.normal_words([line]))]

@@ -14,7 +14,7 @@ from lanmu.evaluate.passages import recurring_passages
 from lanmu.evaluate.results import Changes, Passage, Report
 from lanmu.evaluate.stage import Evaluation, evaluate_models
 from lanmu.report.layout import safe
-from lanmu.report.page import Page, PageInputs
+from lanmu.report.page import Page, PageInputs, start_suggestions
 from lanmu.report.spreadsheet import confusion_csv, predictions_csv
 from lanmu.report.terminal import report_text
 from lanmu.train.model import Model
@@ -99,9 +99,8 @@ def refresh_page(pipeline: Pipeline) -> bool:
     inputs = replace(
         page_inputs(pipeline, evaluated), report=replace(evaluated.report, changes=before.record.changes)
     )
-    pipeline.work.outputs.write(
-        {"report.html": Page.of(inputs, pipeline.workers).html().encode(errors="replace")}
-    )
+    page = Page.of(inputs, start_suggestions(pipeline.dictionary), pipeline.workers)
+    pipeline.work.outputs.write({"report.html": page.html().encode(errors="replace")})
     return True
 
 

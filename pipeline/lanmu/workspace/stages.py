@@ -19,10 +19,14 @@ def dictionary(pipeline: Pipeline, why: list[str]) -> DictionaryResult:
     return pipeline.update_dictionary(why)
 
 
-def train(pipeline: Pipeline, final: bool = False) -> TrainResult:
+def before_training(pipeline: Pipeline) -> None:
     for name in pipeline.settings.models:  # A missing encoder should not wait for the tagging.
         learner_for(name).inputs(pipeline.settings, pipeline.workbench)
     dictionary(pipeline, why=[])
+
+
+def train(pipeline: Pipeline, final: bool = False) -> TrainResult:
+    before_training(pipeline)
     if final and (outside := pipeline.corpus.summary.outside):
         pipeline.on_event(Note("outside_final", count=outside))
     return pipeline.update_models(pipeline.settings.models, final)

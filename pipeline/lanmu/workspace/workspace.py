@@ -21,7 +21,7 @@ from lanmu.evaluate.changes import Snapshot
 from lanmu.evaluate.compare import Plan, compare_settings
 from lanmu.evaluate.other_news import OtherNewsReport
 from lanmu.evaluate.suggest import suggest_stop_words
-from lanmu.report.page import Page
+from lanmu.report.page import Page, start_suggestions
 from lanmu.report.wording import log_notes
 from lanmu.segment.export import check_target, export_corpus
 from lanmu.train.model import Model
@@ -159,9 +159,11 @@ class Workspace:
     ) -> EvaluationResult:
         """All four stages."""
         with self._open().for_stage(parse_options(options, corpus), STAGE_CODE if force else ()) as pipeline:
-            stages.train(pipeline)
+            stages.before_training(pipeline)
+            suggestions = start_suggestions(pipeline.dictionary)
+            pipeline.update_models(pipeline.settings.models)
             evaluated = reports.evaluate(pipeline)
-            page = Page.of(reports.page_inputs(pipeline, evaluated), self.workers)
+            page = Page.of(reports.page_inputs(pipeline, evaluated), suggestions, self.workers)
             return reports.write_reports(pipeline, evaluated, page)
 
     # The stop list
