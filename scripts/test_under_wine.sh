@@ -4,7 +4,7 @@
 #   scripts/test_under_wine.sh FOLDER [PYTEST ARGUMENTS]
 #
 # FOLDER holds Windows Python and Wine's files, and is used again by later calls.
-# Without arguments for pytest, the tests that are marked `system` run.
+# Without arguments for pytest, the tests that are marked `system` and not `slow` run.
 set -euo pipefail
 mkdir -p "${1:?Name a folder for Windows Python and the files of Wine.}"
 folder=$(cd "$1" && pwd)
@@ -33,8 +33,7 @@ if [ ! -d "$WINEPREFIX" ]; then
 fi
 
 if [ $# -eq 0 ]; then
-  # Files and processes are slow under Wine, and these three tests would take two minutes.
-  set -- -q -m "system and not slow" -k "not (killed_at_random or KeyboardInterrupt or truncated_cache)"
+  set -- -q -m "system and not slow"
 fi
 # Windows Python needs pipes as its standard streams.
 wine "$python/python.exe" -m pytest -n 0 -p no:cacheprovider "$@" </dev/null 2>&1 | cat

@@ -17,7 +17,7 @@ os.environ["LANMU_LANG"] = "en"  # whatever the language of this machine
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"public_data", "browser", "encoder"} & set(item.fixturenames):
+        if {"public_data", "browser", "encoder", "live"} & set(item.fixturenames):
             item.add_marker("slow")
 
 

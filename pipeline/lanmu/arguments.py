@@ -19,7 +19,7 @@ from lanmu.dictionary.stopwords import read_stop_lists
 
 def check_texts(X: Any) -> list[str]:
     if isinstance(X, str | bytes):
-        raise LanmuError("Give a list of texts, not one text: [text].")
+        raise LanmuError("Give a list of texts, not one text. For a single text, write [text].")
     if getattr(X, "ndim", 1) == 2:  # Iterating over a DataFrame would give its column names.
         if X.shape[1] != 1:
             raise LanmuError("Give one column of texts, not {count} columns.", count=X.shape[1])
@@ -42,7 +42,7 @@ def check_categories(y: Any, text_count: int) -> np.ndarray:
     y = column_or_1d(y, warn=True)
     if len(y) != text_count:
         raise LanmuError(
-            "{text_count:,} texts but {count:,} categories. Give one category for each text.",
+            "There are {text_count:,} texts but {count:,} categories. Give one category for each text.",
             text_count=text_count,
             count=len(y),
         )
@@ -68,7 +68,7 @@ def number_categories(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     classes, labels = classes[kept.astype(int)], new_labels[labels]
     if not 2 <= len(classes) <= MAX_CATEGORIES:
         raise LanmuError(
-            "{count:,} different categories. Give from 2 to {limit:,}.",
+            "There are {count:,} different categories. Give from 2 to {limit:,}.",
             count=len(classes),
             limit=MAX_CATEGORIES,
         )

@@ -222,7 +222,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
                 load_model(path)
             except LanmuError:
                 raise LanmuError(
-                    "{path}: not a lanmu model, so it is not overwritten. Give another path.", path=path
+                    "{path}: this is not a lanmu model, so it is not overwritten. Give another path.",
+                    path=path,
                 ) from None
         write_bytes(path, to_bytes(model), durable=True)
 
@@ -240,10 +241,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
             **asdict(model.about.options),
         )
         named = parse_value("encoder", encoder, OPTIONS["encoder"].type)
-        model, classifier.encoder = (
-            model.attached(replace(classifier._workbench(), named_encoder=named)),
-            named or classifier.encoder,
-        )
+        model = model.attached(replace(classifier._workbench(), named_encoder=named))
+        classifier.encoder = named or classifier.encoder
         classes = np.array(model.about.classes or model.categories)
         # scikit-learn expects sorted classes, and a work folder puts 9 before 10.
         classifier._columns = np.argsort(classes)

@@ -24,6 +24,7 @@ from support import (
 pytestmark = pytest.mark.system
 
 
+@pytest.mark.slow
 def test_runs_killed_at_random_moments(lanmu):
     corpus, chance = larger_corpus(70), random.Random(4)
     lists = ["记者\n", "市场\n医院\n"]
@@ -51,6 +52,7 @@ def test_runs_killed_at_random_moments(lanmu):
 @pytest.mark.parametrize(
     "fault", [OSError(errno.ENOSPC, "No space left on device"), KeyboardInterrupt()], ids=repr
 )
+@pytest.mark.slow
 def test_a_full_disk_or_ctrl_c_at_every_write(lanmu, monkeypatch, fault):
     stop = write("stop.txt", "记者\n")
     lanmu("run", "--stopwords", stop, "--work", "fresh")

@@ -83,7 +83,7 @@ def test_columns_that_are_evident(tmp_path):
         ("a.csv", "label,甲,乙\na,球队赢得比赛,银行下调利率\n", "which column holds the text"),
         ("a.csv", "label,text\n", "a header and no rows"),
         ("a.csv", "text,label,date\n文章,a,1\n文,章,b,2\n", "row 3: 4 fields"),
-        ("a.jsonl", '{"label": 1, "text": "a"}\n{"label": 1,\n', "line 2: not valid JSON"),
+        ("a.jsonl", '{"label": 1, "text": "a"}\n{"label": 1,\n', "line 2: this is not valid JSON"),
         ("a.xlsx", "not a workbook", "not a readable .xlsx"),
         ("a.docx", "old", "Save it as .txt, .csv or .xlsx"),
         ("a.txt", "只是一篇文章\n", "--separator"),

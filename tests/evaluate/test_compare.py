@@ -61,7 +61,7 @@ def test_compare_writes_its_table_plot_and_command(lanmu):
     command = next(line for line in shown.out.splitlines() if "To use the best" in line).split("lanmu ")[1]
     report = lanmu.json(*command.split())
     assert list(report["models"]) == [rows[0]["model"]] and report["dictionary_size"] > 10
-    assert "<polyline" in Path("work/report.html").read_text("utf-8")
+    assert "The best setting is" in Path("work/report.html").read_text("utf-8")
     lanmu("run", "--seed", "1")
-    assert "<polyline" not in Path("work/report.html").read_text("utf-8")
+    assert "The best setting is" not in Path("work/report.html").read_text("utf-8")
     assert "fewer folds" in lanmu.error("compare", "--folds", "99")

@@ -8,7 +8,7 @@ def test_limits(lanmu):
     root = write_folders("corpus", DOCUMENTS)
     for size in (10_000_001, 40_000_001):
         write(root / "it" / "big.txt", b"a" * size)
-        assert "big.txt: over the limit of 10,000,000 characters" in lanmu.error("run", root)
+        assert "big.txt: this is over the limit of 10,000,000 characters" in lanmu.error("run", root)
 
 
 def test_a_damaged_article_is_named_and_encoding_reads_it(lanmu):
@@ -36,7 +36,7 @@ def test_repeats_overlap_and_empty_documents_are_reported(lanmu):
     assert nb["accuracy_without_overlap"] == sum(clean) / len(clean)
     assert next(row["nb"] for row in rows if row["id"] == "test/it/51.txt") == ""
     assert nb["categories"]["unseen"]["accuracy"] == 0 and "unseen" not in {row["nb"] for row in rows}
-    for phrase in ("Without them", "counted as wrong", "scoring zero: unseen", "one document: lone"):
+    for phrase in ("Without them", "counted as wrong", "score zero: unseen", "one document: lone"):
         assert phrase in shown
 
 

@@ -12,6 +12,7 @@ from support import process, write
 pytestmark = pytest.mark.system
 
 
+@pytest.mark.slow
 def test_a_truncated_cache_is_rebuilt_without_warnings_or_the_temporary_folder(tmp_path):
     prepared.load_kernels(), prepared.jieba_tables()
     cache = shutil.copytree(prepared.folder(), tmp_path / "cache")

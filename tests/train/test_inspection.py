@@ -60,8 +60,8 @@ def test_svm_spells_its_words_and_the_page_shows_the_same(lanmu):
 
 
 def test_files_of_format_1_are_described_without_counts(lanmu):
-    for path in (ROOT / "tests" / "data").rglob("*.lanmu"):
+    for path in (ROOT / "tests" / "data").glob("*-format-1.lanmu"):
         about = lanmu.json("inspect", "--model", path)
-        if about["format"] == 1:
-            assert {one["count"] for one in about["words"]} == (set() if about["model"] == "svm" else {None})
+        assert about["format"] == 1
+        assert {one["count"] for one in about["words"]} == (set() if about["model"] == "svm" else {None})
         assert about["model"] in lanmu("inspect", "--model", path).out

@@ -76,7 +76,7 @@ def test_damaged_foreign_and_newer_files(lanmu):
         rewritten(raw, "bias.npy", lambda _: saved(np.zeros(9))),
         rewritten(raw, "weights.npy", lambda _: saved(np.array([Trap()]))),
     ):
-        assert "bad.lanmu: damaged, or not a lanmu model" in lanmu.error(
+        assert "bad.lanmu: this is damaged, or not a lanmu model" in lanmu.error(
             "predict", "--model", write("bad.lanmu", content)
         )
     assert not Path("ran.txt").exists()

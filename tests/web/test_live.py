@@ -60,6 +60,7 @@ def test_editor_and_terminal_show_up(lanmu, live):
     assert live("/health").json()["model"] == "sum"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "cause"), [("work", "no model"), (LIST, "is gone"), ("news", "is gone")])
 def test_what_is_moved_away_is_named_and_never_replaced(lanmu, name, cause):
     lanmu("run", shutil.copytree(SAMPLE, "news"))

@@ -53,7 +53,7 @@ def check_length(name: str, text: str) -> None:
 
 def too_long(name: str) -> LanmuError:
     return LanmuError(
-        "{name}: over the limit of {limit:,} characters for one document. Split it or remove it.",
+        "{name}: this is over the limit of {limit:,} characters for one document. Split it or remove it.",
         name=name,
         limit=MAX_CHARACTERS,
     )

@@ -83,7 +83,8 @@ class Settings:
     def check(self) -> None:
         if self.test_size and (self.test or self.train_ids or self.test_ids):
             raise LanmuError(
-                "--test-size is another way to split than --test and the id ranges. Give only one."
+                "--test-size cannot be combined with --test or the id ranges, because each splits "
+                "the corpus. Give only one."
             )
         if bool(self.select) != bool(self.max_words):
             raise LanmuError("--select and --max-words go together, as in --select chi2 --max-words 5000.")

@@ -34,7 +34,7 @@ def choose_form(as_csv: bool, as_json: bool, output: Path | None) -> str:
     """
     suffix = output.suffix.lower() if output else ""
     if as_csv and as_json:
-        raise LanmuError("--csv and --json are two formats. Give one.")
+        raise LanmuError("--csv and --json are two formats. Give one of them.")
     if suffix in (".xls", ".tsv"):
         raise LanmuError(
             "--output {output}: lanmu does not write this format. End the name in .xlsx or .csv.",

@@ -25,14 +25,9 @@ _PIECE = re.compile(r"[\u3400-\u9fff][，。；：、）？！]*\s*|[^\s\u3400-\
 def choose_language(arguments: list[str]) -> None:
     """--lang is read before click runs, so that it holds for click's own errors too."""
     for word, following in zip(arguments, [*arguments[1:], ""], strict=False):
-        choice = (
-            following
-            if word == "--lang"
-            else word.removeprefix("--lang=")
-            if word.startswith("--lang=")
-            else ""
-        )
-        if choice.lower() in LANGUAGES:
+        option, has_value, value = word.partition("=")
+        choice = value if has_value else following
+        if option == "--lang" and choice.lower() in LANGUAGES:
             os.environ[VARIABLE] = choice
     # click asks gettext's default domain, in the language that this variable names.
     os.environ["LANGUAGE"] = language()

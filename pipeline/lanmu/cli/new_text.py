@@ -119,10 +119,8 @@ def predict(
     output = None if output == STANDARD_INPUT else output
     check_is_new(output)
     sources = existing_paths(paths or [STANDARD_INPUT])
-    least, target = (
-        parse_value("--min-confidence", min_confidence, SHARE),
-        parse_value("--precision", precision, PRECISION),
-    )
+    least = parse_value("--min-confidence", min_confidence, SHARE)
+    target = parse_value("--precision", precision, PRECISION)
     wishes = PredictOptions(parse_options(options), top, least, target, lines)
     with (
         opened_model(model, options, running) as (chosen, workers),

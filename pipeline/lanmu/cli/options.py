@@ -129,10 +129,10 @@ def running(command: Any) -> Any:
         click.option(
             "--work",
             metavar="DIR",
-            help=tr("Use this work folder, which remembers the options. [default: work]"),
+            help=later("Use this work folder, which remembers the options. [default: work]"),
         ),
         jobs_option,
-        click.option("--scheduler", metavar="ADDRESS", help=tr("Run on this Dask cluster.")),
-        click.option("--json", "as_json", is_flag=True, help=tr("Print the result as JSON.")),
+        click.option("--scheduler", metavar="ADDRESS", help=later("Run on this Dask cluster.")),
+        click.option("--json", "as_json", is_flag=True, help=later("Print the result as JSON.")),
     ]
     return _stacked(declared, with_running)

@@ -94,8 +94,8 @@ def _suggestion_table(suggestions: list["Suggestion"], limit: int) -> str:
     ]
     notes = [
         tr("Evenness is 1 where all categories use the word alike. Such words rank higher."),
-        tr("Causes and Prevents count the errors that it alone decides, under cross-validation."),
-        tr("Gain is the expected change in the number of right answers without it."),
+        tr("Causes and Prevents count the errors that the word alone decides, under cross-validation."),
+        tr("Gain is the expected change in the number of right answers without the word."),
     ]
     text = "\n".join([table([head, None, *rows], left=(0, 7)), "", *notes])
     if rest := [one.word for one in suggestions[limit:]]:

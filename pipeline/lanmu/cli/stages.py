@@ -70,7 +70,7 @@ def segment(corpus: str | None, options: Options, export: str | None, force: boo
     "--why",
     metavar="WORD",
     multiple=True,
-    help=later("Tell what became of this word. Repeat it for several."),
+    help=later("Say why this word was kept or removed. Repeat the option for several words."),
 )
 @shared.force_option
 @shared.running

@@ -76,7 +76,7 @@ class IdRanges:
             match = re.fullmatch(r"\s*(\d{1,18})\s*(?:[-–~]\s*(\d{1,18})\s*)?", piece)
             if not match or int(match[1]) > int(match[2] or match[1]):
                 raise LanmuError(
-                    "{option} {text}: not a range. Write it low to high, as in 1000-1999.",
+                    "{option} {text}: this is not a range. Write it from low to high, as in 1000-1999.",
                     option=option,
                     text=text,
                 )

@@ -96,9 +96,9 @@ def _download(name: str, on_note: Callable[[Note], None], may_download: bool) ->
 
     if not may_download:
         raise LanmuError(
-            "This model needs the encoder {name}, which is not on this machine. lanmu downloads nothing "
-            "on a model file's word alone. To fetch it, give --encoder {name}. You may also give "
-            "--encoder a folder.",
+            "This model needs the encoder {name}, which is not on this machine. lanmu downloads "
+            "nothing that only a model file asks for. To fetch it, give --encoder {name}. You may "
+            "also give --encoder a folder.",
             name=name,
         )
     patterns = [*_WEIGHTS, *_OTHER_FILES]

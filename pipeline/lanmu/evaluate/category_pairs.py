@@ -8,7 +8,7 @@ from itertools import combinations, takewhile
 import numpy as np
 
 from lanmu.corpus.categories import category_key
-from lanmu.evaluate.scores import confusion_matrix
+from lanmu.evaluate.scores import confusion_matrix, mistake_matrix
 
 MIN_CONFUSED_SHARE, MIN_CONFUSED = 0.25, 4
 MIN_LIKENESS = 0.8
@@ -26,7 +26,7 @@ class ConfusedPair:
 def confused_pairs(categories: list[str], labels: np.ndarray, answers: np.ndarray) -> list[ConfusedPair]:
     """Each pair comes once, in its worse direction. The worst comes first."""
     matrix = confusion_matrix(labels, answers, len(categories))
-    mistakes = matrix[:, :-1] - np.diag(matrix.diagonal())
+    mistakes = mistake_matrix(matrix)
     shares = mistakes / np.maximum(matrix.sum(axis=1, keepdims=True), 1)
     cells = np.argwhere((shares >= MIN_CONFUSED_SHARE) & (mistakes >= MIN_CONFUSED)).tolist()
     pairs: dict[frozenset[int], ConfusedPair] = {}

@@ -67,7 +67,9 @@ def compare_settings(data: TrainingData, plan: Plan, on_progress: OnProgress) ->
     folds = make_folds(documents.groups, documents.labels, plan.folds, data.settings.seed)
     if not all(len(fold.held) for fold in folds):
         raise LanmuError(
-            "--folds {folds}: too few different texts. Give fewer folds, or add documents.", folds=plan.folds
+            "--folds {folds}: the corpus has too few different texts for that. Give fewer folds, "
+            "or add documents.",
+            folds=plan.folds,
         )
 
     # The dictionary's models share each fold's counts and rankings, so they go through the folds together.

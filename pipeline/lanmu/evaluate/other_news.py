@@ -147,10 +147,8 @@ def score_other_news(
     check_mostly_words(str(request.options.corpus_path), flaws)
     is_usable = usable_documents(str(request.options.corpus_path), ids, flaws)
     labels, lengths = np.array(chooser.labels), np.concatenate([part.lengths for part in parts])
-    problems, is_overlap = (
-        flaw_problems(ids, flaws) | {"unlabelled": Problem.of(chooser.unlabelled_ids)},
-        None,
-    )
+    problems = flaw_problems(ids, flaws) | {"unlabelled": Problem.of(chooser.unlabelled_ids)}
+    is_overlap = None
     texts, learned = Texts.join([part.texts for part in parts]), models[0].training_fingerprints
     if learned is not None:
         is_learned = is_usable & (find_keys(learned, texts.fingerprints) >= 0)

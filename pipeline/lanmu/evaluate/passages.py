@@ -112,10 +112,8 @@ def _without_word_spaces(
 
 def _are_breaks(batch: TaggedBatch, terms: np.ndarray) -> np.ndarray:
     """White space ends a passage too, but for a plain space after Latin letters, digits or a colon."""
-    first_letters, last_letters = (
-        batch.letters[batch.letter_starts[:-1]],
-        batch.letters[batch.letter_starts[1:] - 1],
-    )
+    first_letters = batch.letters[batch.letter_starts[:-1]]
+    last_letters = batch.letters[batch.letter_starts[1:] - 1]
     is_break = (np.isin(first_letters, _BREAKS) | (batch.keys == 0))[terms]
     runs_on = (batch.keys != 0) & ((last_letters < 128) | (last_letters == ord("：")))
     is_break[1:] &= ~((last_letters == ord(" "))[terms[1:]] & runs_on[terms[:-1]])

@@ -35,6 +35,11 @@ def confusion_matrix(labels: np.ndarray, answers: np.ndarray, category_count: in
     return np.bincount(cells, minlength=category_count * (category_count + 1)).reshape(category_count, -1)
 
 
+def mistake_matrix(confusions: np.ndarray) -> np.ndarray:
+    """The confusion matrix without its right answers, and without its column for no answer."""
+    return confusions[:, :-1] - np.diag(confusions.diagonal())
+
+
 def calibration_error(is_right: np.ndarray, confidences: np.ndarray) -> float:
     """The mean gap between confidence and accuracy, over equal bins of confidence."""
     bins = np.minimum(confidences * CONFIDENCE_BINS, CONFIDENCE_BINS - 1).astype(int)
@@ -114,7 +119,7 @@ def _category_scores(categories: list[str], matrix: np.ndarray) -> dict[str, Cat
 
 
 def _commonest_confusions(categories: list[str], matrix: np.ndarray) -> list[Confusion]:
-    mistakes = matrix[:, :-1] - np.diag(matrix.diagonal())
+    mistakes = mistake_matrix(matrix)
     cells = np.argsort(-mistakes, axis=None, kind="stable")[: min(MAX_CONFUSIONS, np.count_nonzero(mistakes))]
     return [
         Confusion(categories[true], categories[taken], int(mistakes[true, taken]))

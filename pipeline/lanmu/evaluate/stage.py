@@ -36,10 +36,8 @@ def evaluate_models(
         if isinstance(model.features, WordFeatures):
             if model.features not in counts:
                 counts[model.features] = count_test().over(model.features)
-            scores_of_both, is_article = (
-                model.scorer.score(counts[model.features]),
-                test.lengths > ARTICLE_LENGTH,
-            )
+            scores_of_both = model.scorer.score(counts[model.features])
+            is_article = test.lengths > ARTICLE_LENGTH
             answers[model.name] = _answers(
                 model, scores_of_both[: len(test)], scores_of_both[len(test) :][is_article], is_article
             )

@@ -93,7 +93,14 @@ def caveats(report: Report) -> list[str]:
             )
         )
     if names := list_names(map(category_name, report.untrained_categories)):
-        notes.append(tr("Only among the test documents, so scoring zero: {names}.", names=names))
+        notes.append(
+            tr(
+                "These categories are only among the test documents, so they score zero: {names}.",
+                names=names,
+            )
+        )
     if names := list_names(map(category_name, report.untested_categories)):
-        notes.append(tr("With no test document, so not scored: {names}.", names=names))
+        notes.append(
+            tr("These categories have no test document, so they are not scored: {names}.", names=names)
+        )
     return notes

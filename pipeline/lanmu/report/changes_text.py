@@ -79,10 +79,8 @@ def changes_text(report: Report, changes: Changes, categories: list[str]) -> str
 
 
 def document_lines(change: ModelChanges, named: int) -> list[str]:
-    fixed, broken = (
-        first_of(change.fixed_ids[:named], change.fixed),
-        first_of(change.broken_ids[:named], change.broken),
-    )
+    fixed = first_of(change.fixed_ids[:named], change.fixed)
+    broken = first_of(change.broken_ids[:named], change.broken)
     return [
         *([tr("fixed: {ids}", ids=fixed)] if change.fixed else []),
         *([tr("broken: {ids}", ids=broken)] if change.broken else []),

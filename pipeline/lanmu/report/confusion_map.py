@@ -9,7 +9,7 @@ import numpy as np
 from lanmu.base.language import tr
 from lanmu.base.messages import list_names
 from lanmu.base.workers import Workers
-from lanmu.evaluate.scores import Answers, confusion_matrix
+from lanmu.evaluate.scores import Answers, confusion_matrix, mistake_matrix
 from lanmu.report.examples import UNWANTED, Excerpt, WantedMistakes, excerpts
 from lanmu.report.layout import safe, shortened, width
 from lanmu.segment.index import SegmentedCorpus
@@ -76,11 +76,9 @@ class HeatMap:
         self.confident = [position for position in mistakes if answers.categories[position] != NO_ANSWER][
             :CONFIDENT_MISTAKES
         ]
-        positions, labels, taken_for = (
-            defaultdict(list),
-            corpus.test.labels[mistakes],
-            answers.categories[mistakes],
-        )
+        positions = defaultdict(list)
+        labels = corpus.test.labels[mistakes]
+        taken_for = answers.categories[mistakes]
         for position, true, taken in zip(
             mistakes,
             labels.tolist(),
@@ -137,7 +135,7 @@ class HeatMap:
 
 def _categories_to_show(matrix: np.ndarray, weakest: list[int]) -> list[int]:
     """The weakest, and then those with the largest confusions."""
-    mistakes = matrix[:, :-1] - np.diag(matrix.diagonal())
+    mistakes = mistake_matrix(matrix)
     cells = np.argsort(-mistakes, axis=None, kind="stable")[: MAP_CATEGORIES**2]
     involved = np.column_stack(np.divmod(cells, len(mistakes))).ravel().tolist()
     return sorted(list(dict.fromkeys([*weakest, *involved]))[:MAP_CATEGORIES])

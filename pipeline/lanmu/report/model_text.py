@@ -75,7 +75,10 @@ def _words_text(about: Inspection) -> str:
             )
     notes = [
         tr("Documents and Count are from the category's training documents."),
-        tr("Weight is what it adds to the category's score. Advantage is its lead over the next category."),
+        tr(
+            "Weight is what the word adds to the category's score. Advantage is its lead over the "
+            "next category."
+        ),
         tr("The words are ranked by their documents times their advantage."),
         *(
             [

@@ -82,11 +82,14 @@ NOTES = {
         "Documents outside the chosen categories or ids stay out of the final model too: {count:,}."
     ),
     # About new text
-    "new_damaged": later("Damaged, so given no category (--encoding reads them): {names}"),
-    "new_gibberish": later(
-        "Hardly made of words, so given no category (they may need --encoding big5 or another): {names}"
+    "new_damaged": later(
+        "Damaged documents get no category. Name their encoding with --encoding to read these: {names}"
     ),
-    "new_garbled": later("With bytes that --encoding could not read: {names}"),
+    "new_gibberish": later(
+        "These documents are hardly made of words, so they get no category. They may need "
+        "--encoding big5 or another encoding: {names}"
+    ),
+    "new_garbled": later("These documents have bytes that --encoding could not read: {names}"),
     "values_only": later(
         "{subject} has the values of the classified sheets, without their formats, formulas or charts. "
         "Those come back whole from an .xlsx file to an .xlsx file."
@@ -294,10 +297,8 @@ def status_text(status: WordStatus, settings: Settings) -> str:
 
 
 def _tag_text(tag: str, count: int) -> str:
-    kind, times = (
-        later("English") if tag == "eng" else _PARTS_OF_SPEECH.get(tag[0]),
-        trn("{count:,} time", "{count:,} times", count),
-    )
+    kind = later("English") if tag == "eng" else _PARTS_OF_SPEECH.get(tag[0])
+    times = trn("{count:,} time", "{count:,} times", count)
     return f"{tag} ({tr(kind)}, {times})" if kind else f"{tag} ({times})"
 
 

@@ -47,7 +47,7 @@ class Spellings:
             if len(self.chosen) > MAX_CATEGORIES:
                 self._check_single_labels()
                 raise LanmuError(
-                    "{corpus}: over the limit of {limit:,} categories. {wrong_column}",
+                    "{corpus}: it is over the limit of {limit:,} categories. {wrong_column}",
                     corpus=self.corpus,
                     limit=MAX_CATEGORIES,
                     wrong_column=tr(_WRONG_COLUMN),
@@ -125,7 +125,7 @@ class Spellings:
             )
         if len(names) > max(20, 0.8 * documents):
             raise LanmuError(
-                "{corpus}: {count} categories for {documents:,} documents. {wrong_column}",
+                "{corpus}: it has {count} categories for {documents:,} documents. {wrong_column}",
                 corpus=self.corpus,
                 count=len(names),
                 documents=documents,

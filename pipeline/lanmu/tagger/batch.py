@@ -15,10 +15,9 @@ from lanmu.base.strings import Strings, running_total, spans
 
 T = TypeVar("T")
 EDGE_TOKENS = 12
-SKETCH_SIZE, MIN_SKETCHED_LENGTH = (
-    64,
-    60,
-)  # Headlines that share words are not reprints, so they get no sketch.
+# Headlines that share words are not reprints, so they get no sketch.
+SKETCH_SIZE = 64
+MIN_SKETCHED_LENGTH = 60
 ARTICLE_LENGTH, EDGE_SHARE = 300, 0.15  # A longer text has an opening and an ending, of this share each.
 _SMALL_NUMBERS = ("tokens", "letters", "term_tags", "count_values", "count_terms", "original_letters")
 
@@ -119,11 +118,9 @@ class TaggedBatch:
         cut.lengths = np.zeros_like(self.lengths)
         cut.lengths[rows] = ends - begins
         # A sparse matrix may list a cell several times, and adds them up, so the tokens need no counting.
-        cut.count_terms, cut.count_values, cut.count_starts = (
-            cut.tokens,
-            np.ones(len(positions), np.int32),
-            starts,
-        )
+        cut.count_terms = cut.tokens
+        cut.count_values = np.ones(len(positions), np.int32)
+        cut.count_starts = starts
         return cut
 
     def middles(self, rows: np.ndarray) -> "TaggedBatch":

@@ -92,10 +92,8 @@ class _Trainer:
             texts = leads(batch, part.rows)
             vectors.append(self.encoder.vectors(texts))
             lengths.append(lengths_with_letters(batch.lengths[part.rows], texts))
-        order, matrix = (
-            document_order(slices),
-            in_document_order(counts, slices) if in_pieces else self.examples.counts.matrix,
-        )
+        order = document_order(slices)
+        matrix = in_document_order(counts, slices) if in_pieces else self.examples.counts.matrix
         return Reading(matrix, np.concatenate(vectors)[order], np.concatenate(lengths)[order])
 
     def _head(self, rows: np.ndarray, cost: float) -> Head:
@@ -106,10 +104,8 @@ class _Trainer:
             *([self.pieces.vectors[self.piece_rows[with_piece]]] if self.pieces else []),
             self.name_vectors[named],
         ]
-        labels, weights = (
-            np.concatenate([self.labels[rows], self.labels[with_piece], named]),
-            self.examples.counts.weights,
-        )
+        labels = np.concatenate([self.labels[rows], self.labels[with_piece], named])
+        weights = self.examples.counts.weights
         if weights is not None:
             weights = (
                 np.concatenate([weights[rows], weights[with_piece], np.full(len(named), weights.mean())])
@@ -123,18 +119,14 @@ class _Trainer:
         heads = [self._head(fold.kept, cost) for cost in COSTS]
 
         def answers(reading: Reading, rows: np.ndarray, labels: np.ndarray) -> _HeldBack:
-            scores, logits = (
-                words.score(reading.counts[rows][:, columns]),
-                [head.logits(reading.vectors[rows]) for head in heads],
-            )
+            scores = words.score(reading.counts[rows][:, columns])
+            logits = [head.logits(reading.vectors[rows]) for head in heads]
             return _HeldBack(
                 scores.values, scores.evidence, np.stack(logits, axis=1), reading.lengths[rows], labels
             )
 
-        wholes, with_piece = (
-            answers(self.wholes, fold.held, self.labels[fold.held]),
-            fold.held[self.has_piece[fold.held]],
-        )
+        wholes = answers(self.wholes, fold.held, self.labels[fold.held])
+        with_piece = fold.held[self.has_piece[fold.held]]
         return wholes, answers(
             self.pieces, self.piece_rows[with_piece], self.labels[with_piece]
         ) if self.pieces else wholes[:0]

@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 
 from lanmu.train.bert_scorer import Head, Mix, normalised
-from lanmu.train.calibration import softmax
+from lanmu.train.calibration import smoothed_targets, softmax
 
 DEFAULT_MIX = Mix(words=2.0, encoder=1.0)  # for a corpus that is too small to hold anything back
 MIN_FACTOR = 1e-3
@@ -45,10 +45,7 @@ def fit_mix(by_words: np.ndarray, logits: np.ndarray, labels: np.ndarray) -> tup
     if not len(usable):
         return 0.0, DEFAULT_MIX
     is_possible, parts = is_possible[usable], np.where(is_possible, [by_words, logits], 0)[:, usable]
-    # As in Platt scaling, n documents cannot justify more than (n + 1) / (n + 2) certainty.
-    doubt = 1 / (len(usable) + 2)
-    targets = is_possible * (doubt / is_possible.sum(axis=1, keepdims=True))
-    targets[np.arange(len(usable)), labels[usable]] += 1 - doubt
+    targets = smoothed_targets(is_possible, labels[usable])
 
     def loss_and_slopes(factors: np.ndarray) -> tuple[float, np.ndarray]:
         chances = softmax(np.where(is_possible, np.tensordot(factors, parts, 1), -np.inf))

@@ -94,14 +94,19 @@ def _fit_short_texts(pieces: HeldBack, least_evidence: float) -> tuple[tuple[flo
     return tuple(sorted((float(np.median(own.evidence)), _fit(own, np.ones(len(own)))[1]) for own in binned))
 
 
+def smoothed_targets(is_possible: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """As in Platt scaling, n documents cannot justify more than (n + 1) / (n + 2) certainty."""
+    doubt = 1 / (len(labels) + 2)
+    targets = is_possible * (doubt / is_possible.sum(axis=1, keepdims=True))
+    targets[np.arange(len(labels)), labels] += 1 - doubt
+    return targets
+
+
 def _fit(texts: HeldBack, divisors: np.ndarray) -> tuple[float, float]:
     """The least loss, and the sharpness that gives it once each text's scores are divided."""
     possible = np.isfinite(texts.scores)
     gaps = np.where(possible, texts.scores - texts.scores.max(axis=1, keepdims=True), 0)
-    # As in Platt scaling, n documents cannot justify more than (n + 1) / (n + 2) certainty.
-    doubt = 1 / (len(texts) + 2)
-    targets = possible * (doubt / possible.sum(axis=1, keepdims=True))
-    targets[np.arange(len(texts)), texts.labels] += 1 - doubt
+    targets = smoothed_targets(possible, texts.labels)
     loss, sharpness = _sharpness(gaps / divisors[:, None], possible, targets)
     return loss, float(f"{sharpness:.6g}")
 

@@ -78,12 +78,13 @@ def load_model(path: Path) -> Model:
         raise
     except (TypeError, ValueError, IndexError):
         raise LanmuError(
-            "{path}: damaged, or not a lanmu model. Copy the .lanmu file again, or train a new one.",
+            "{path}: this is damaged, or not a lanmu model. Copy the .lanmu file again, or train a new one.",
             path=path,
         ) from None
     if identity.format > FORMAT:
         raise LanmuError(
-            "{path}: a model of format {format}, and this lanmu reads up to {newest}. Upgrade lanmu.",
+            "{path}: this is a model of format {format}, and this lanmu reads formats up to "
+            "{newest}. Upgrade lanmu.",
             path=path,
             format=identity.format,
             newest=FORMAT,

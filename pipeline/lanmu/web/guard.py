@@ -32,11 +32,9 @@ class Guard:
         await (refusal(*problem) if problem else self.app)(scope, receive, send)
 
     def _problem(self, request: Request) -> tuple[int, str] | None:
-        host, origin, path = (
-            request.headers.get("host", ""),
-            request.headers.get("origin"),
-            request.scope["path"],
-        )
+        host = request.headers.get("host", "")
+        origin = request.headers.get("origin")
+        path = request.scope["path"]
         # A web site can point its own name at this machine, but its requests then carry that name.
         if self.is_local and not is_loopback(_host_name(host)):
             return 403, tr("This server answers only to localhost. Use the address that it printed.")

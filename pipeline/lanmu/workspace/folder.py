@@ -127,11 +127,9 @@ class WorkFolder:
 
     def default_stop_list(self, *, may_switch: bool) -> Path:
         """The project's own list always wins. A stage may switch from any other to the one under `home`."""
-        last, own, at_home = (
-            self.remembered.stop_list,
-            self.remembered.project / STOP_LIST,
-            self.home / STOP_LIST,
-        )
+        last = self.remembered.stop_list
+        own = self.remembered.project / STOP_LIST
+        at_home = self.home / STOP_LIST
         if last == own or (last is None and own.is_file()):
             return own
         if last and (last.is_file() or not may_switch) and not (may_switch and at_home.exists()):
@@ -189,3 +187,21 @@ class WorkFolder:
 
 def _is_corpus_of(settings: Settings, given: Changes) -> bool:
     return is_same(Settings().updated({"corpus": given["corpus"]}).corpus_path, settings.corpus_path)
+
+
+def nothing_trained(work: Path) -> LanmuError:
+    return LanmuError(
+        "{path}: no model has been trained in this work folder. Run `lanmu run CORPUS` first, name "
+        "the right folder with --work, or name a model file with --model.",
+        path=short_path(work),
+    )
+
+
+def not_trained(work: Path, name: str, wanted: list[str]) -> LanmuError:
+    return LanmuError(
+        "{path}: {name} has not been trained in this work folder. Run `lanmu run --models "
+        "{names}` first, or choose another with --model.",
+        path=short_path(work),
+        name=name,
+        names=",".join(wanted),
+    )

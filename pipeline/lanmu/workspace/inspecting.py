@@ -8,12 +8,12 @@ from pathlib import Path
 from lanmu.base.errors import LanmuError
 from lanmu.base.files import check_is_new, creating
 from lanmu.base.messages import Note
-from lanmu.base.paths import short_path
 from lanmu.sheets.writing import NewSheet, check_sheet_name, write_sheets
 from lanmu.train.inspection import inspect_model, telling_words
 from lanmu.train.storage import load_model
 from lanmu.train.telling import TellingWord
 from lanmu.workspace.choosing import best_kind
+from lanmu.workspace.folder import not_trained
 from lanmu.workspace.pipeline import Pipeline, model_file
 from lanmu.workspace.results import InspectResult
 
@@ -23,14 +23,7 @@ def saved_model_file(pipeline: Pipeline, name: str | None) -> Path:
     name, work = name or best_kind(pipeline), pipeline.work
     final = work.has_file(model_file(name, final=True))
     if not work.has_file(model_file(name, final)):
-        raise LanmuError(
-            "{path}: {name} has not been trained in this work folder. Run `lanmu run --models "
-            "{names}` first, or "
-            "choose another with --model.",
-            path=short_path(work.path),
-            name=name,
-            names=name,
-        )
+        raise not_trained(work.path, name, [name])
     with suppress(LanmuError):  # A model can be inspected when its corpus is gone.
         if not pipeline.is_model_current(name, final):
             pipeline.on_event(Note("inspected_outdated", name))

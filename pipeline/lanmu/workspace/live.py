@@ -9,16 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from lanmu.base.digests import stamp
-from lanmu.base.errors import LanmuError
 from lanmu.base.files import read_if_there
 from lanmu.base.messages import Note, Progress
-from lanmu.base.paths import short_path
 from lanmu.base.settings import SEGMENT_OPTIONS, Changes
 from lanmu.report.page import Page, PageInputs, start_suggestions
 from lanmu.segment.stage import INDEX_FILE
 from lanmu.train.model import Model
 from lanmu.train.models import MODELS
 from lanmu.workspace import choosing, reports, stages
+from lanmu.workspace.folder import nothing_trained
 from lanmu.workspace.options import FilePath, parse_options
 from lanmu.workspace.pipeline import Pipeline, model_file
 from lanmu.workspace.results import Event, OnEvent
@@ -70,11 +69,9 @@ class LiveWorkspace(Workspace):
     ) -> None:
         super().__init__(work, jobs=jobs, scheduler=scheduler, on_event=self._observe)
         self.state, self._tell = State(), on_event
-        self._state_lock, self._list_lock, self._is_asked = (
-            threading.RLock(),
-            threading.Lock(),
-            threading.Event(),
-        )
+        self._state_lock = threading.RLock()
+        self._list_lock = threading.Lock()
+        self._is_asked = threading.Event()
         self._asked_options: dict[str, object] = {}
         self._added_here, self._lists = set[str](), list[Path]()  # words from the page, and where they went
         self._retry_at = math.inf  # on the monotonic clock, after a run has failed
@@ -195,11 +192,7 @@ class LiveWorkspace(Workspace):
     def _check_folder(self) -> None:
         """A run would start again from the sample, or from the shipped list. Nobody asked for that here."""
         if not self._folder().has_project:
-            raise LanmuError(
-                "{path}: no model has been trained in this work folder. Run `lanmu run CORPUS` first, "
-                "name the right folder with --work, or name a model file with --model.",
-                path=short_path(self.path),
-            )
+            raise nothing_trained(self.path)
         if self.state.figures:
             self._list_reader().stop_lists  # noqa: B018  It raises an error if the list is gone.
 

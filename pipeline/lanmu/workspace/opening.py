@@ -16,7 +16,7 @@ from lanmu.base.settings import SEGMENT_OPTIONS, Changes, Settings
 from lanmu.base.workers import Workers
 from lanmu.corpus.readers import check_exists
 from lanmu.train.models import MODELS
-from lanmu.workspace.folder import WorkFolder
+from lanmu.workspace.folder import WorkFolder, nothing_trained
 from lanmu.workspace.pipeline import Pipeline, model_file
 from lanmu.workspace.results import OnEvent
 
@@ -55,11 +55,9 @@ class Opener:
         work = self.work
         self._check_corpus(given)
         with work.locked():
-            had_project, before, start = (
-                work.has_project,
-                work.remembered.settings,
-                work.starting_point(given),
-            )
+            had_project = work.has_project
+            before = work.remembered.settings
+            start = work.starting_point(given)
             settings = start.updated(given)
             work.outputs.sweep()
             is_new_corpus = not had_project or work.is_another_corpus(given)
@@ -119,11 +117,7 @@ class Opener:
                     with self.pipeline(work.remembered.settings, is_stage=False) as pipeline:
                         yield pipeline
                     return
-        raise LanmuError(
-            "{path}: no model has been trained in this work folder. Run `lanmu run CORPUS` first, name "
-            "the right folder with --work, or name a model file with --model.",
-            path=short_path(work.path),
-        )
+        raise nothing_trained(work.path)
 
 
 def _with_corpus_of(settings: Settings, other: Settings) -> Settings:

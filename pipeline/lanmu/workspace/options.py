@@ -150,7 +150,7 @@ def _encoder(text: str) -> str:
     return str(path.resolve()) if path.is_dir() or not re.fullmatch(HUB_NAME, text, re.ASCII) else text
 
 
-PATH = ValueType("PATH", lambda text: text and str(Path(text).expanduser().resolve()), "a path")
+PATH = ValueType("PATH", lambda text: text and str(Path(text).expanduser().resolve()), later("a path"))
 NAME, RANGE = ValueType("NAME", str), ValueType("RANGE", str)
 COUNT = number("N", int, lambda n: 0 < n < 10**15, later("a whole number above 0"))
 SIZES = ValueType(
@@ -171,7 +171,7 @@ class Option:
 
 
 OPTIONS = {
-    "test": Option(PATH, later("Test on this corpus, and train on the other.")),
+    "test": Option(PATH, later("Test on the corpus at PATH, and train on CORPUS.")),
     "train_ids": Option(RANGE, later("Train on the files with these numbers, as in 1000-1999.")),
     "test_ids": Option(RANGE, later("Test on the files with these numbers, as in 10-140.")),
     "test_size": Option(
@@ -188,7 +188,7 @@ OPTIONS = {
         later("Rename categories, as in 科技=IT,股票=财经. Those that get one name are merged."),
     ),
     "corrections": Option(
-        PATH, later("Apply this filled-in sheet from audit or predict. Repeat it for several.")
+        PATH, later("Apply this filled-in sheet from audit or predict. Repeat the option for several sheets.")
     ),
     "encoding": Option(
         ValueType("NAME", _encoding, later("an encoding, such as utf-8, gb18030, big5 or cp1252")),
@@ -220,7 +220,8 @@ OPTIONS = {
         ),
     ),
     "class_ids": Option(
-        one_of(["0", "1", "ignore"]), later("Give the id of the first name in class.txt, or ignore it.")
+        one_of(["0", "1", "ignore"]),
+        later("Say whether the names in class.txt are numbered from 0 or from 1, or ignore that file."),
     ),
     "pos": Option(
         ValueType("TAGS", _tag_patterns, later('tag patterns such as "n*,vn"')),
@@ -230,19 +231,20 @@ OPTIONS = {
         COUNT, later("Keep words that occur this often in the training documents. [default: 3]")
     ),
     "stopwords": Option(
-        PATH, later("Use this stop list. Repeat it for several. [default: stopwords/stopword.txt]")
+        PATH,
+        later("Use this stop list. Repeat the option for several lists. [default: stopwords/stopword.txt]"),
     ),
     "select": Option(
         one_of(SELECTORS), later("Rank the words with this selector, and keep --max-words of them.")
     ),
-    "max_words": Option(COUNT, later("Keep this many words under --select.")),
+    "max_words": Option(COUNT, later("Keep this many of the words that --select ranks highest.")),
     "models": Option(
         several_of(MODELS, NEEDING_EXTRAS),
         later("Train these models, from {models}. [default: nb,nb-idf]"),
     ),
     "alpha": Option(
         number("A", float, lambda a: 0 <= a <= 1e6, later("a number from 0 to 1000000")),
-        later("Add this to every count. [default: 1]"),
+        later("Smooth naive Bayes by adding this to every word's count. [default: 1]"),
     ),
     "prior": Option(one_of(PRIORS), later("Choose the categories' prior. [default: their shares]")),
     "encoder": Option(

@@ -180,10 +180,8 @@ class Pipeline:
         dictionary, inputs = self.dictionary, self.inputs("dictionary", *DICTIONARY_OPTIONS)
         if any_uses_dictionary(self.settings.models):
             check_usable(dictionary)
-        is_due, idle = (
-            "dictionary" in self.forced or not self.work.outputs.is_current(DICTIONARY_FILE, inputs),
-            IdleWords([], 0),
-        )
+        is_due = "dictionary" in self.forced or not self.work.outputs.is_current(DICTIONARY_FILE, inputs)
+        idle = IdleWords([], 0)
         if is_due:
             text = "".join(map("{} {}\n".format, *dictionary.by_frequency()))
             self.work.outputs.write({DICTIONARY_FILE: text.encode()}, inputs)

@@ -142,10 +142,8 @@ def start_predictor(chosen: ChosenModel, options: PredictOptions, workers: Worke
         raise LanmuError(
             "predict() changes no model, so it takes no {option}. Give that to run().", option=others[0]
         )
-    cutoff, settings = (
-        choose_cutoff(model, options.min_confidence, options.precision),
-        Settings().updated(options.reading),
-    )
+    cutoff = choose_cutoff(model, options.min_confidence, options.precision)
+    settings = Settings().updated(options.reading)
     with closing(Spool(chosen.scratch)) as spool:
         request = Request(
             readers(),

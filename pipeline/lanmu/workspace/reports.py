@@ -42,10 +42,8 @@ def evaluate(pipeline: Pipeline) -> Evaluated:
     corpus, models = pipeline.corpus, {name: pipeline.model(name) for name in pipeline.settings.models}
     evaluation = evaluate_models(corpus, list(models.values()), pipeline.counted_test, pipeline.workers)
     before, snapshot = Snapshot.load(pipeline.work.cache / SNAPSHOT_FILE), _snapshot(pipeline, evaluation)
-    changes, is_repeat = (
-        find_changes(before, snapshot, corpus.test_ids),
-        before is not None and before.record.inputs == snapshot.record.inputs,
-    )
+    changes = find_changes(before, snapshot, corpus.test_ids)
+    is_repeat = before is not None and before.record.inputs == snapshot.record.inputs
     if changes and not is_repeat:
         idle = pipeline.idle_words(changes.stop_words_added)
         changes = replace(changes, idle_stop_words=idle.statuses, idle_count=idle.count)
@@ -155,10 +153,8 @@ class _StoredPassages:
 def _boilerplate(pipeline: Pipeline) -> list[Passage]:
     """The passages do not depend on the stop list, so they are found once for the training documents."""
     corpus, path = pipeline.corpus, pipeline.work.cache / "passages.json"
-    inputs, stored = (
-        digest(pipeline.code["evaluate"], corpus.training_digest),
-        read_json(path, _StoredPassages),
-    )
+    inputs = digest(pipeline.code["evaluate"], corpus.training_digest)
+    stored = read_json(path, _StoredPassages)
     if stored is None or stored.inputs != inputs or "evaluate" in pipeline.forced:
         stored = _StoredPassages(
             inputs, recurring_passages(corpus.train, corpus.categories, pipeline.workers)

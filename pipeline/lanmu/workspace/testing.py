@@ -16,6 +16,7 @@ from lanmu.evaluate.other_news import OtherNewsReport, score_other_news
 from lanmu.segment.reprints import Texts
 from lanmu.train.model import Model
 from lanmu.workspace.choosing import load_saved
+from lanmu.workspace.folder import not_trained
 from lanmu.workspace.pipeline import Pipeline, model_file
 from lanmu.workspace.results import OnEvent
 
@@ -36,13 +37,7 @@ def saved_models(pipeline: Pipeline, name: str | None) -> Candidates:
     names = [name] if name else list(settings.models)
     for own in names:
         if not (work.path / model_file(own)).is_file():
-            raise LanmuError(
-                "{path}: {name} has not been trained in this work folder. Run `lanmu run --models "
-                "{names}` first, or choose another with --model.",
-                path=short_path(work.path),
-                name=own,
-                names=",".join(names),
-            )
+            raise not_trained(work.path, own, names)
     models = [load_saved(pipeline, work.path / model_file(own)) for own in names]
     if any(
         (model.categories, model.preparation) != (models[0].categories, models[0].preparation)

@@ -269,10 +269,8 @@ class Workspace:
         """
         from lanmu.workspace.auditing import run_audit
 
-        judge, top = (
-            parse_value("model", model, one_of(MODELS)) or AUDIT_MODEL,
-            parse_value("top", top, COUNT),
-        )
+        judge = parse_value("model", model, one_of(MODELS)) or AUDIT_MODEL
+        top = parse_value("top", top, COUNT)
         with self._open().for_preview(parse_options(options, corpus), starts_project=True) as pipeline:
             return run_audit(pipeline, judge, top, Path(output).expanduser() if output else None)
 
@@ -356,10 +354,8 @@ class Workspace:
             parse_value("precision", precision, PRECISION),
             lines,
         )
-        target, chosen = (
-            Path(output).expanduser() if output else None,
-            self.model_for_new_text(model, options.get("encoder")),
-        )
+        target = Path(output).expanduser() if output else None
+        chosen = self.model_for_new_text(model, options.get("encoder"))
         return predict_source(Path(source).expanduser(), target, chosen, wishes, self.workers, self._on_event)
 
     def model_for_new_text(

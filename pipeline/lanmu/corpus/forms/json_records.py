@@ -78,7 +78,7 @@ def _parse(text: str, file: File, first_line: int) -> Any:
     except json.JSONDecodeError as error:
         line = first_line + error.lineno - 1
         raise LanmuError(
-            "{path}, line {line}: not valid JSON at character {column}. Correct the line.",
+            "{path}, line {line}: this is not valid JSON at character {column}. Correct the line.",
             path=file.path,
             line=line,
             column=error.colno,

@@ -20,10 +20,8 @@ MAX_CATEGORY_FILES, MAX_NAME_LENGTH, MIN_LINES, MIN_LINE_LENGTH = 100, 20, 10, 8
 def _corpus_files(folder: Folder) -> list[File]:
     """The tables, unless the other files are larger or there are none."""
     files = [file for file in data_files(folder) if not is_archive(file)]
-    tables, others = (
-        [file for file in files if is_table(file)],
-        [file for file in files if not is_table(file)],
-    )
+    tables = [file for file in files if is_table(file)]
+    others = [file for file in files if not is_table(file)]
     return tables if tables and 10 * unpacked_size(tables) > unpacked_size(others) else others
 
 

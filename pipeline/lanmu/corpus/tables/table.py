@@ -77,8 +77,8 @@ class LaidOutTable:
             return row + [""] * -extra
         if width > 2 and text != width - 1:
             raise LanmuError(
-                "{place}: {count} fields where the table has {width}. Put quotes around the field that "
-                "holds the separator.",
+                "{place}: {count} fields stand in this row, but the table has {width}. Put quotes "
+                "around the field that holds the separator.",
                 place=self.place(number),
                 count=len(row),
                 width=width,
@@ -118,7 +118,8 @@ def cell_text(value: object) -> str:
 def check_can_be_read_whole(file: File) -> None:
     if file.size() > MAX_WHOLE_FILE_BYTES:
         raise LanmuError(
-            "{path}: over the limit of 500 MB for a format that must be read whole. Use JSON Lines or CSV.",
+            "{path}: the file is over the limit of 500 MB for a format that must be read whole. "
+            "Use JSON Lines or CSV.",
             path=file.path,
         )
 
