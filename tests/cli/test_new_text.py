@@ -21,10 +21,9 @@ from support import (
     write_folders,
 )
 
-pytestmark = pytest.mark.system
-
 
 @pytest.mark.usefixtures("trained")
+@pytest.mark.system
 def test_every_kind_of_input_gives_the_same_answers(lanmu):
     texts = [HEALTH, "。", SPORTS]
     write("lines.txt", "\r\n".join(texts), "gbk")
@@ -78,6 +77,7 @@ def test_predict_agrees_with_evaluate_over_many_batches(lanmu, monkeypatch):
 
 
 @pytest.mark.usefixtures("trained")
+@pytest.mark.system
 def test_output_forms_top_and_min_confidence(lanmu):
     (row,) = lanmu.json_lines("predict", "--top", "9", stdin=HEALTH)
     chances = [entry["confidence"] for entry in row["top"]]
@@ -95,6 +95,7 @@ def test_output_forms_top_and_min_confidence(lanmu):
 
 
 @pytest.mark.usefixtures("trained")
+@pytest.mark.system
 def test_a_damaged_file_gets_no_category(lanmu):
     path = write("cut.txt", HEALTH.encode("gbk")[:-1])
     assert (
@@ -178,6 +179,7 @@ def test_predict_updates_its_model_and_rewrites_no_report(trained):
     assert "Stop words added: 医院" in trained("run").out
 
 
+@pytest.mark.system
 def test_files_that_are_passed_over_are_named(trained):
     for name in (
         "a.txt",

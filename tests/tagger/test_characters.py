@@ -6,9 +6,6 @@ from lanmu.base.cleaning import clean
 from lanmu.tagger.characters import judge
 from support import DOCUMENTS, FRAME, HEALTH, dictionary, write, write_folders
 
-pytestmark = pytest.mark.system
-
-
 BIG5 = [(c, n, opencc.OpenCC("s2tw").convert(text).encode("big5", "ignore")) for c, n, text in DOCUMENTS]
 
 

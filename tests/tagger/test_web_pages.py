@@ -5,8 +5,6 @@ from lanmu.tagger.documents import Preparation, tag_documents
 from lanmu.tagger.web_pages import article_text, is_html
 from support import DOCUMENTS, outcome, sample_documents, table, write, write_folders
 
-pytestmark = pytest.mark.system
-
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_a_page_gives_its_article_without_scripts_or_menus(layout):

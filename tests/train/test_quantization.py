@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -20,8 +21,10 @@ def test_weights_that_were_never_rounded_are_stored_as_they_are():
     assert weight_arrays("weights", weights)["weights"] is weights
 
 
-def test_weights_that_compress_very_well_can_be_read_again(tmp_path):
-    archive.save(
-        tmp_path / "a.zip", {}, {"keys": np.arange(1000), "weights": np.zeros((1000, 1000), np.int8)}
-    )
-    assert not archive.Archive(tmp_path / "a.zip")["weights"].any()
+@pytest.mark.parametrize("spread", [1, 4])
+def test_a_compressed_archive_can_be_read_however_well_it_compresses(tmp_path, spread):
+    weights, path = np.random.default_rng(0).integers(0, spread, (1000, 1000), np.int8), tmp_path / "a.zip"
+    archive.save(path, {}, {"weights": weights})
+    path.write_bytes(archive.compressed(path.read_bytes()))
+    assert np.array_equal(archive.Archive(path)["weights"], weights)
+    assert (path.stat().st_size < weights.size / 2) == (spread > 1)

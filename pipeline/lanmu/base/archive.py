@@ -66,21 +66,21 @@ class Archive:
 
 
 def pack(file: BinaryIO, header: object, arrays: Mapping[str, np.ndarray]) -> None:
-    """Only arrays of int8 are compressed. Others would gain little, and be slower to read."""
-    plain_bytes = sum(array.nbytes for array in arrays.values() if array.dtype != np.int8)
     # ZipInfo's fixed date makes equal contents give equal bytes.
     with zipfile.ZipFile(file, "w") as archive:
         archive.writestr(zipfile.ZipInfo(HEADER), to_json(header))
         for name, array in arrays.items():
-            info = zipfile.ZipInfo(f"{name}.npy")
-            # However well it compresses, the file must stay within the limit for reading it.
-            if array.dtype == np.int8 and array.nbytes < MAX_EXPANSION * plain_bytes:
-                content = io.BytesIO()
-                np.lib.format.write_array(content, array)
-                archive.writestr(info, content.getbuffer(), zipfile.ZIP_DEFLATED, compresslevel=1)
-            else:
-                with archive.open(info, "w", force_zip64=True) as member:
-                    np.lib.format.write_array(member, array, allow_pickle=False)
+            with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, array, allow_pickle=False)
+
+
+def compressed(packed: bytes) -> bytes:
+    """The same archive made smaller, unless it would then be over the limit for reading it."""
+    file = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(packed)) as old, zipfile.ZipFile(file, "w") as new:
+        for name in old.namelist():
+            new.writestr(zipfile.ZipInfo(name), old.read(name), zipfile.ZIP_DEFLATED, compresslevel=1)
+    return file.getvalue() if len(packed) <= MAX_EXPANSION * file.tell() else packed
 
 
 def save(path: Path, header: object, arrays: Mapping[str, np.ndarray]) -> None:

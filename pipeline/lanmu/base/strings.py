@@ -23,6 +23,11 @@ class Strings:
     def of(cls, strings: Sequence[str]) -> "Strings":
         return cls(to_codes("".join(strings)), running_total([len(string) for string in strings]))
 
+    @classmethod
+    def join(cls, parts: Sequence["Strings"]) -> "Strings":
+        lengths = np.concatenate([np.diff(part.starts) for part in parts])
+        return cls(np.concatenate([part.codes for part in parts]), running_total(lengths))
+
     def take(self, chosen: np.ndarray) -> "Strings":
         positions, starts = spans(self.starts[chosen], self.starts[chosen + 1])
         return Strings(self.codes[positions], starts)

@@ -14,6 +14,7 @@ from lanmu.base.matrices import (
     renumber_columns,
     unique_keys,
 )
+from lanmu.base.strings import Strings
 from lanmu.base.workers import Workers
 from lanmu.corpus.split import shuffled
 from lanmu.dictionary.counts import ClassCounts, DocumentCounts, TrainingCounts, Vocabulary
@@ -82,7 +83,7 @@ def _count_slice(
     edge_words = word_of_term[batch.edge_tokens(part.rows)]
     vocabulary = Vocabulary(
         keys=keys,
-        words=np.array(batch.words(terms[first_terms]), object),
+        spellings=batch.terms.take(terms[first_terms]).folded(),
         class_counts=ClassCounts.of(by_word, part.labels, category_count, part.weights),
         edge_frequencies=np.bincount(edge_words[edge_words >= 0], minlength=len(keys)),
         all_keys=batch.keys[is_used],
@@ -108,7 +109,7 @@ def _merge(parts: list[Vocabulary]) -> Vocabulary:
     )
     return Vocabulary(
         keys=keys,
-        words=np.concatenate([part.words for part in parts])[first_rows],
+        spellings=Strings.join([part.spellings for part in parts]).take(first_rows),
         class_counts=class_counts,
         edge_frequencies=rows_of_word @ np.concatenate([part.edge_frequencies for part in parts]),
         all_keys=unique_keys(np.concatenate([part.all_keys for part in parts])),

@@ -8,6 +8,7 @@ import numpy as np
 
 from lanmu.base import archive
 from lanmu.base.matrices import Matrix, SparseRows, membership_matrix, with_values
+from lanmu.base.strings import Strings
 
 
 @dataclass(frozen=True)
@@ -79,13 +80,18 @@ class Vocabulary:
     """The training documents' words that pass the noun filter, in the order of their keys."""
 
     keys: np.ndarray
-    words: np.ndarray  # of str
+    spellings: Strings
     class_counts: ClassCounts
     edge_frequencies: np.ndarray  # how often each is among a document's first or last tokens, as bylines are
     # These are of all words, whatever their tags:
     all_keys: np.ndarray
     all_tags: list[str]
     english_uses: int  # the documents that hold each English word, added up
+
+    @cached_property
+    def words(self) -> np.ndarray:
+        """An array of str. Making these for every shard would keep the other threads waiting."""
+        return np.array(self.spellings.tolist(), object)
 
 
 @dataclass(frozen=True)
@@ -106,7 +112,8 @@ def save_counts(path: Path, inputs: str, counts: TrainingCounts) -> None:
     vocabulary, class_counts, sample = counts.vocabulary, counts.vocabulary.class_counts, counts.sample
     arrays = {
         "keys": vocabulary.keys,
-        "words": archive.from_strings(vocabulary.words.tolist()),
+        "letters": vocabulary.spellings.codes,
+        "letter_starts": vocabulary.spellings.starts,
         "edge_frequencies": vocabulary.edge_frequencies,
         "all_keys": vocabulary.all_keys,
         "category_sizes": class_counts.category_sizes,
@@ -146,7 +153,7 @@ def _read_counts(stored: archive.Archive, header: _Header) -> TrainingCounts:
     keys, sizes = stored["keys"], stored["category_sizes"]
     vocabulary = Vocabulary(
         keys=keys,
-        words=np.array(archive.to_strings(stored["words"]), object),
+        spellings=Strings(stored["letters"], stored["letter_starts"]),
         class_counts=ClassCounts(matrix("occurrences", len(sizes)), matrix("documents", len(sizes)), sizes),
         edge_frequencies=stored["edge_frequencies"],
         all_keys=stored["all_keys"],

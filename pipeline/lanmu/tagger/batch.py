@@ -91,10 +91,6 @@ class TaggedBatch:
     def terms(self) -> Strings:
         return Strings(self.letters, self.letter_starts)
 
-    def words(self, terms: np.ndarray) -> list[str]:
-        """These terms as the dictionary spells them."""
-        return self.terms.take(terms).folded().tolist()
-
     def tokens_of(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """These documents' tokens end to end, and where each document's start."""
         positions, starts = spans(self.token_starts[rows], self.token_starts[rows + 1])

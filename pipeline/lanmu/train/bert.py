@@ -204,7 +204,9 @@ class Bert:
         of_words = SVM.save(features.words, scorer.words)
         header = _Header(features.encoder_name, features.weights_hash, scorer.long_mix, scorer.short_mix)
         head = {f"head_{name}": array for name, array in vars(scorer.head).items()}
-        return SavedParts(SimpleNamespace(**vars(of_words.header), **vars(header)), of_words.arrays | head)
+        return SavedParts(
+            SimpleNamespace(**vars(of_words.header), **vars(header)), of_words.arrays | head, compresses=True
+        )
 
     def load(self, stored: Archive, category_count: int) -> tuple[BertFeatures, MixedScorer]:
         header, (word_features, words) = stored.header(_Header), SVM.load(stored, category_count)

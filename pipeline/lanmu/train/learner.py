@@ -88,6 +88,7 @@ class SavedParts:
 
     header: object  # a dataclass, whose fields are added to header.json
     arrays: dict[str, np.ndarray]
+    compresses: bool = False  # whether a much smaller file is worth the time
 
 
 class Learner(Protocol):

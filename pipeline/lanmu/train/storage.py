@@ -61,7 +61,7 @@ def to_bytes(model: Model) -> bytes:
     if model.counted_words:
         arrays |= model.counted_words.arrays(with_words=not isinstance(model.features, WordFeatures))
     archive.pack(file, vars(header) | vars(parts.header), arrays)
-    return file.getvalue()
+    return archive.compressed(file.getvalue()) if parts.compresses else file.getvalue()
 
 
 def load_model(path: Path) -> Model:

@@ -43,6 +43,7 @@ class _Header:
     # Format 1 lacks these, and the defaults describe its models.
     edge_words: int = 24
     short_evidence: float | None = None  # if it has weights for short texts
+    keys_are_steps: bool = False  # whether each key is stored as its distance from the one before
 
 
 class Svm:
@@ -68,17 +69,20 @@ class Svm:
         assert isinstance(scorer.vectors, UnitVectors)
         arrays = weight_arrays("weights", scorer.weights) | {
             "bias": scorer.bias,
-            "keys": features.keys,
+            "keys": np.diff(features.keys, prepend=np.uint64(0)),  # Small steps compress well.
             "idf": scorer.vectors.idf,
         }
-        header = _Header(features.reader.stop_words, features.reader.edge_words)
+        header = _Header(features.reader.stop_words, features.reader.edge_words, keys_are_steps=True)
         if not isinstance(scorer, BlendedScorer):
-            return SavedParts(header, arrays)
+            return SavedParts(header, arrays, compresses=True)
         header = replace(header, short_evidence=scorer.short_evidence)
-        return SavedParts(header, arrays | weight_arrays("short_weights", scorer.short_weights))
+        return SavedParts(
+            header, arrays | weight_arrays("short_weights", scorer.short_weights), compresses=True
+        )
 
     def load(self, stored: Archive, category_count: int) -> tuple[GramFeatures, LinearScorer]:
         header, keys, idf = stored.header(_Header), stored["keys"], stored["idf"]
+        keys = np.cumsum(keys) if header.keys_are_steps else keys
         parts = UnitVectors(idf), read_weights(stored, "weights"), stored["bias"]
         if header.short_evidence is None:
             scorer = LinearScorer(*parts)
