@@ -6,6 +6,7 @@ import socket
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import psutil
 import pytest
 
 from serving import serving
@@ -71,6 +72,18 @@ def test_what_is_moved_away_is_named_and_never_replaced(lanmu, name, cause):
         assert live("/predict", {"texts": [HEALTH]}).json()[0]["category"] == "健康"
         Path("away").rename(name)
         live.wait(lambda state: not state["problem"])
+
+
+@pytest.mark.slow
+def test_memory_stays_level_over_many_edits(lanmu, sogou):
+    lanmu("run", sogou, "--train-ids", "1000-1999", "--test-ids", "10-140")
+    with serving() as live:
+        sizes = []
+        for word in list(dictionary())[:30]:
+            live.edit(add=[word])
+            live.wait()
+            sizes.append(psutil.Process(live.process.pid).memory_info().rss)
+    assert sizes[-1] < sizes[14] + 150e6  # Each run's results take about 25 MB.
 
 
 def test_another_list_is_no_lost_edit(lanmu, live):

@@ -11,6 +11,7 @@ from lanmu.cli import console
 from lanmu.cli import options as shared
 from lanmu.cli.help import command
 from lanmu.cli.options import Running, WholeNumber
+from lanmu.cli.startup import prepare_to_stay
 from lanmu.workspace.options import Options
 
 if TYPE_CHECKING:
@@ -75,6 +76,7 @@ def _serve_model(server: "Server", model: str | None, options: Options, running:
 
     with opened_model(model, options, running) as (chosen, workers):
         serving = chosen.model.for_serving(workers.jobs)
+        prepare_to_stay()
         server.run(
             prediction_routes(lambda: serving, workers.jobs),
             lambda: _announce(server, running),
@@ -97,6 +99,7 @@ def _serve_report(server: "Server", opens_browser: bool, running: Running) -> No
     page = LivePage(workspace, server.is_stopping)
 
     def on_ready() -> None:
+        prepare_to_stay()
         _announce(server, running)
         if opens_browser:  # Some browsers do not return until they are closed.
             threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()

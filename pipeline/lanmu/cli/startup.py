@@ -5,6 +5,8 @@ import os
 import sys
 from importlib import util
 
+_USUAL_THRESHOLDS = gc.get_threshold()
+
 
 def speed_up() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its threads would only spin beside ours.
@@ -22,3 +24,10 @@ def speed_up() -> None:
             module = sys.modules[spec.name] = util.module_from_spec(spec)
             spec.loader.exec_module(module)
             setattr(numpy, name, module)
+
+
+def prepare_to_stay() -> None:
+    """A command that runs for hours must collect as usual, or each run would leave its models behind."""
+    gc.collect()
+    gc.freeze()  # The libraries are loaded by now, and need not be searched again and again.
+    gc.set_threshold(*_USUAL_THRESHOLDS)

@@ -9,6 +9,7 @@ from lanmu.base.files import read_if_there
 from lanmu.base.language import tr
 from lanmu.base.paths import short_path
 from lanmu.cli import console
+from lanmu.cli.startup import prepare_to_stay
 from lanmu.report.events import describe
 from lanmu.workspace.results import EvaluationResult
 from lanmu.workspace.workspace import Workspace
@@ -22,6 +23,7 @@ def watch_lists(
 ) -> None:
     """This polls the contents, which works for every editor and file system."""
     seen: Contents = dict(first.lists_read)
+    prepare_to_stay()
     try:
         while True:
             console.notice(tr("Watching {names}. Ctrl-C stops.", names=", ".join(map(short_path, seen))))
