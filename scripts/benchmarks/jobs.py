@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.corpora import lay_out
-from benchmarks.timing import Job, Timing
+from benchmarks.timing import Job, Timing, once
 from lanmu.base.settings import SHIPPED_STOP_LIST, sample_corpus
 
 HERE = Path(__file__).resolve().parents[1]
@@ -38,6 +38,15 @@ def edit_stop_list() -> None:
 
 def fresh_run(*arguments: object) -> Job:
     return lanmu("run", *arguments, before=start_afresh)
+
+
+def trained_with_peers(corpus: Path) -> Iterator[tuple[str, str]]:
+    """Train nb and svm, and yield each one's name with the saved model of its matching peer."""
+    once(fresh_run(corpus, "--models", "nb,svm"))
+    for name, peer_name in {"nb": "fastest", "svm": "accurate"}.items():
+        saved = f"{peer_name}.pickle"
+        once(Job([PEERS, peer_name, corpus, saved]))
+        yield name, saved
 
 
 def ratio(ours: Timing, theirs: Timing) -> str:

@@ -20,6 +20,7 @@ from benchmarks.jobs import (
     ratio,
     reported,
     start_afresh,
+    trained_with_peers,
 )
 from benchmarks.peers import SIZES
 from benchmarks.timing import Job, Timing, once, side_by_side
@@ -139,10 +140,7 @@ def compare(bench: Benchmark) -> Rows:
 def predict(bench: Benchmark) -> Rows:
     yield ["Model", "17,910 files", "Matching peer", "Speed", "One headline"]
     corpus = bench.corpus("fifth")
-    once(fresh_run(corpus, "--models", "nb,svm"))
-    for name, peer_name in {"nb": "fastest", "svm": "accurate"}.items():
-        saved = f"{peer_name}.pickle"
-        once(Job([PEERS, peer_name, corpus, saved]))
+    for name, saved in trained_with_peers(corpus):
         jobs = [lanmu("predict", path, "--model", name, "--csv") for path in (corpus, HEADLINE)]
         ours, one, peer = side_by_side([*jobs, Job([PEERS, "predict", saved, corpus])], bench.repeat)
         yield [name, ours, peer, ratio(ours, peer), one]

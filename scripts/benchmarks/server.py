@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 
 import psutil
 
-from benchmarks.jobs import PEERS, Benchmark, Rows, fresh_run
+from benchmarks.jobs import PEERS, Benchmark, Rows, fresh_run, trained_with_peers
 from benchmarks.peers import read, text_of
 from benchmarks.timing import ENVIRONMENT, Job, once
 
@@ -97,10 +97,7 @@ def tick(bench: Benchmark) -> Rows:
 def http(bench: Benchmark) -> Rows:
     yield ["Model", "Articles a request", "Articles a second", "Matching peer", "Speed"]
     corpus = bench.corpus("fifth")
-    once(fresh_run(corpus, "--models", "nb,svm"))
-    for name, peer_name in {"nb": "fastest", "svm": "accurate"}.items():
-        saved = f"{peer_name}.pickle"
-        once(Job([PEERS, peer_name, corpus, saved]))
+    for name, saved in trained_with_peers(corpus):
         with serving(*SERVE, "--model", name) as (own, _), serving(PEERS, "serve", saved) as (other, _):
             for size in (1, 100):
                 bodies = bodies_of(corpus, size)

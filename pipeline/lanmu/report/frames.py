@@ -38,8 +38,8 @@ def category_sizes(summary: CorpusSummary) -> pd.DataFrame:
     )
 
 
-def word_frequencies(frequencies: dict[str, int]) -> pd.DataFrame:
-    return pd.DataFrame(frequencies.items(), columns=["word", "frequency"])
+def word_frequencies(words: list[str], frequencies: list[int]) -> pd.DataFrame:
+    return pd.DataFrame(zip(words, frequencies, strict=True), columns=["word", "frequency"])
 
 
 def accuracy(models: dict[str, ModelScores]) -> pd.DataFrame:

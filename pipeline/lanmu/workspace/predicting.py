@@ -19,6 +19,7 @@ from lanmu.corpus.document import Content, Document, in_batches
 from lanmu.corpus.file_types import is_table
 from lanmu.corpus.readers import read_new_text, readers
 from lanmu.corpus.request import ReadingLog, Request
+from lanmu.corpus.tables.excel import is_packed
 from lanmu.corpus.tables.table import LaidOutTable
 from lanmu.corpus.tree import disk_file
 from lanmu.corpus.unpacking import TAR_SUFFIXES, Spool
@@ -104,7 +105,9 @@ class Predictor:
             self.model.categories, self.top, bool(self.cutoff.confidence), self.request.options.encoding
         )
         answers, suffix = self.answers(documents, on_event), output.suffix.lower()
-        is_extended = table is not None and table.table.file.suffix == suffix != ".csv" and _is_zip(table)
+        is_extended = (
+            table is not None and table.table.file.suffix == suffix != ".csv" and is_packed(table.table.file)
+        )
         if not is_extended:  # An .xlsm file can come back as one.
             check_sheet_name(output)
         with creating(output) as file:
@@ -197,9 +200,3 @@ def find_table(
         len(paths) == 1 and paths[0].is_file() and not paths[0].name.lower().endswith((".zip", *TAR_SUFFIXES))
     )
     return first.table if is_one_file else None, chain([first], documents)
-
-
-def _is_zip(table: LaidOutTable) -> bool:
-    """An old .xls file is sometimes only named .xlsx."""
-    with table.table.file.open() as binary:
-        return binary.read(2) == b"PK"

@@ -66,7 +66,7 @@ class DictionaryResult:
 
     def table(self) -> "pd.DataFrame":
         """dict.txt: each word with its frequency, the most frequent first."""
-        return _frames().word_frequencies(dict(zip(*self._dictionary.by_frequency(), strict=True)))
+        return _frames().word_frequencies(*self._dictionary.by_frequency())
 
 
 @dataclass(frozen=True)

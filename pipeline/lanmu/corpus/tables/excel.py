@@ -33,15 +33,20 @@ class Sheet:
         return (list(map(self.long_texts.put_back, row)) for row in self.rows)
 
 
+def is_packed(file: File) -> bool:
+    """Whether a workbook is a zip, as .xlsx is. An old .xls file is sometimes only named .xlsx."""
+    with file.open() as binary:
+        return binary.read(2) == b"PK"
+
+
 def read_sheets(file: File, spool: Spool) -> list[Sheet]:
     from python_calamine import CalamineError
 
     check_can_be_read_whole(file)
     try:
         with file.open() as binary:
-            is_xls = binary.read(2) != b"PK"  # It is not packed, and has few enough cells.
-            binary.seek(0)
-            return _read(binary, {}, None) if is_xls else _read_xlsx(binary, file, spool)
+            # An .xls file has too few cells to need the checks of a packed one.
+            return _read_xlsx(binary, file, spool) if is_packed(file) else _read(binary, {}, None)
     except (CalamineError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError, KeyError, EOFError):
         raise LanmuError(
             "{path}: this is not a readable {suffix} file, or it has a password. Open it in Excel and "
