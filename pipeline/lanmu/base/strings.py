@@ -70,7 +70,7 @@ def spans(begins: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     """Ranges end to end, and where each starts: spans([7, 2], [9, 3]) == [7, 8, 2], [0, 2, 3]."""
     lengths = ends - begins
     starts = running_total(lengths)
-    return np.arange(starts[-1]) + np.repeat(begins - starts[:-1], lengths), starts
+    return np.arange(starts[-1]) + (begins - starts[:-1]).repeat(lengths), starts
 
 
 def key_powers(max_length: int) -> np.ndarray:

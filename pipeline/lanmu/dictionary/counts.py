@@ -88,10 +88,9 @@ class Vocabulary:
     all_tags: list[str]
     english_uses: int  # the documents that hold each English word, added up
 
-    @cached_property
-    def words(self) -> np.ndarray:
-        """An array of str. Making these for every shard would keep the other threads waiting."""
-        return np.array(self.spellings.tolist(), object)
+    def words_at(self, columns: np.ndarray) -> list[str]:
+        """Strings are slow to make, so only the words that are wanted get one."""
+        return self.spellings.take(columns).tolist()
 
 
 @dataclass(frozen=True)

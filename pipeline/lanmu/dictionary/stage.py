@@ -39,7 +39,7 @@ class Dictionary:
 
     @cached_property
     def words(self) -> np.ndarray:
-        return self.vocabulary.words[self.columns]
+        return np.array(self.vocabulary.words_at(self.columns), object)
 
     @cached_property
     def class_counts(self) -> ClassCounts:

@@ -6,6 +6,7 @@ in the expected number of correct answers when it leaves the dictionary.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -58,16 +59,17 @@ class LeaveOneOut:
         self.own_category = (np.arange(size), self.labels)  # picks each document's own score
 
         self.alpha = max(dictionary.settings.alpha, 1e-3)
-        self.occurrences = class_counts.occurrences.astype(np.float32).toarray()  # words × categories
+        self.occurrences = class_counts.occurrences.astype(np.float32)  # words × categories
+        table = self.occurrences.toarray()
+        entry_labels = np.repeat(self.labels.astype(np.int16), np.diff(counts.indptr))
+        own_counts = table[counts.indices, entry_labels]  # of each document's words, in its own category
         self.totals = class_counts.occurrences.sum(axis=0) + self.alpha * len(dictionary)
-        self.weights = multinomial(self.occurrences, class_counts.category_sizes, self.alpha)
+        self.weights = multinomial(table, class_counts.category_sizes, self.alpha)
         self.weights -= self.weights[:, :1].copy()  # Only differences matter, and small sums round less.
         with np.errstate(divide="ignore"):
             self.scores = self.counts @ self.weights + np.log(class_counts.category_sizes)
 
         # Taking a document out lowers its words' counts in its own category, and that category's total.
-        entry_labels = np.repeat(self.labels.astype(np.int16), np.diff(counts.indptr))
-        own_counts = self.occurrences[counts.indices, entry_labels]
         self.discounts = with_values(counts, self._discount(self.counts.data, own_counts))
         shrinkage = self.lengths * np.log1p(-self.lengths / self.totals[self.labels])
         self.scores[self.own_category] += self.discounts.sum(axis=1) - shrinkage
@@ -102,11 +104,11 @@ class LeaveOneOut:
         """For each word, the answers that turn right and that turn wrong when its part is taken away."""
         was_right = self.scores.argmax(axis=1) == self.labels
         counts: Matrix = self.counts[:, words].tocsc()
-        flips = []
-        for word, start, end in zip(words, counts.indptr[:-1], counts.indptr[1:], strict=True):
+        flips, by_category = [], self.occurrences[words].toarray()
+        for word, occurrences, (start, end) in zip(words, by_category, pairwise(counts.indptr), strict=True):
             rows, times = counts.indices[start:end], counts.data[start:end]
             labels, scores = self.labels[rows], self.scores[rows] - times[:, None] * self.weights[word]
-            scores[np.arange(len(rows)), labels] -= self._discount(times, self.occurrences[word, labels])
+            scores[np.arange(len(rows)), labels] -= self._discount(times, occurrences[labels])
             is_right = scores.argmax(axis=1) == labels
             flips.append((int((is_right & ~was_right[rows]).sum()), int((~is_right & was_right[rows]).sum())))
         return flips
@@ -123,7 +125,7 @@ def suggest_stop_words(dictionary: Dictionary, top: int) -> list[Suggestion]:
     even = np.zeros(len(documents))
     totals = counts.occurrences.sum(axis=0)
     for block in row_blocks(len(common), len(totals)):
-        even[common[block]] = evenness(trial.occurrences[common[block]], totals)
+        even[common[block]] = evenness(trial.occurrences[common[block]].toarray(), totals)
     merit = (gains + EVEN_BONUS * (even > EVEN) * documents / counts.category_sizes.sum()).round(9)
 
     ranked = common[np.argsort(-merit[common], kind="stable")]

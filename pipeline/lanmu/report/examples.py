@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -54,55 +53,99 @@ def _excerpts_of_slice(part: ShardSlice, wanted: list[WantedMistakes]) -> dict[t
         is_wanted = own.answers[part.positions] != UNWANTED
         rows, positions = part.rows[is_wanted], part.positions[is_wanted]
         categories = np.column_stack([own.answers[positions], part.labels[is_wanted]])
-        for row, position, pushes in zip(
-            rows, positions, _pushes(own.model, batch, rows, categories), strict=True
-        ):
-            results[own.model.name, int(position)] = _excerpt(batch, row, pushes)
+        if len(rows):
+            quoted = _quote(batch, rows, _pushes(own.model, batch, rows, categories))
+            for position, excerpt in zip(positions.tolist(), quoted, strict=True):
+                results[own.model.name, position] = excerpt
     return results
 
 
-def _pushes(
-    model: Model, batch: TaggedBatch, rows: np.ndarray, categories: np.ndarray
-) -> Iterator[np.ndarray]:
-    """For each document, how much each token favours the first of its two `categories` over the second."""
-    _, starts = batch.tokens_of(rows)
-    pushes = np.zeros(starts[-1])
-    if len(rows) and can_explain(model.features, model.scorer):
-        # The model has no score for a category that it was not trained on, so nothing is highlighted.
-        is_trained = categories[:, 1:] < len(model.categories)
-        parts = token_parts(model.features, model.scorer, batch, rows, np.where(is_trained, categories, 0))
-        pushes = parts[:, 0] - parts[:, 1]
-    return (pushes[starts[index] : starts[index + 1]] for index in range(len(rows)))
+def _pushes(model: Model, batch: TaggedBatch, rows: np.ndarray, categories: np.ndarray) -> np.ndarray:
+    """How much each token favours the first of its document's two `categories` over the second."""
+    if not can_explain(model.features, model.scorer):
+        return np.zeros(np.diff(batch.token_starts)[rows].sum())
+    # The model has no score for a category that it was not trained on, so nothing is highlighted.
+    is_trained = categories[:, 1:] < len(model.categories)
+    parts = token_parts(model.features, model.scorer, batch, rows, np.where(is_trained, categories, 0))
+    return parts[:, 0] - parts[:, 1]
 
 
-def _excerpt(batch: TaggedBatch, row: int, pushes: np.ndarray) -> Excerpt:
-    """The stretch of a document that pushed hardest the wrong way."""
-    tokens = batch.tokens[batch.token_starts[row] : batch.token_starts[row + 1]]
+@dataclass(frozen=True)
+class _Misleading:
+    """Where the misleading terms of some documents stand, as positions in `TaggedBatch.tokens_of(rows)`."""
+
+    marked: np.ndarray  # every use of them, ascending
+    worst: np.ndarray  # every use of each document's worst one, ascending
+    first_uses: np.ndarray  # one use of each, by document and then the worst first
+
+
+def _misleading(tokens: np.ndarray, starts: np.ndarray, pushes: np.ndarray) -> _Misleading:
     pushing = np.flatnonzero(pushes > 0)
-    _, first_uses, term_of_use = np.unique(tokens[pushing], return_index=True, return_inverse=True)
-    worst_terms = np.argsort(-np.bincount(term_of_use, pushes[pushing]), kind="stable")[:MISLEADING_WORDS]
-    is_worst = np.zeros(len(first_uses), bool)
-    is_worst[worst_terms] = True
-    marked = pushing[is_worst[term_of_use]]
-
-    is_long = len(marked) and (len(tokens) > EXCERPT_TOKENS or batch.lengths[row] > EXCERPT_CHARACTERS / 2)
-    first = _densest_start(pushing[term_of_use == worst_terms[0]], marked) if is_long else 0
-    shown = np.arange(first, min(first + EXCERPT_TOKENS, len(tokens)))
-    written = batch.letters_as_written(row, np.concatenate([shown, pushing[first_uses[worst_terms]]]))
-    text, starts = to_text(written.codes), written.starts.tolist()
-    pieces, count = _highlighted(text, starts[: len(shown) + 1], (marked - first).tolist())
-    pieces[0] = "…" * (first > 0) + pieces[0]
-    pieces[-1] += "…" * (first + count < len(tokens))
-    words = (text[start:end][:MAX_WORD_LENGTH] for start, end in pairwise(starts[len(shown) :]))
-    return Excerpt(pieces, list(dict.fromkeys(words)))
-
-
-def _densest_start(worst: np.ndarray, marked: np.ndarray) -> int:
-    """Start just before a use of the word that misled most: the one that most marked tokens follow."""
-    within_reach = np.searchsorted(marked, worst + EXCERPT_TOKENS - LEAD_TOKENS) - np.searchsorted(
-        marked, worst
+    documents = _documents_of(pushing, starts)
+    # A cell is one term in one document.
+    _, first_uses, cell_of_use = np.unique(
+        documents << 32 | tokens[pushing], return_index=True, return_inverse=True
     )
-    return max(0, int(worst[within_reach.argmax()]) - LEAD_TOKENS)
+    order, ranks = _rank_within(documents[first_uses], np.bincount(cell_of_use, pushes[pushing]))
+    return _Misleading(
+        marked=pushing[ranks[cell_of_use] < MISLEADING_WORDS],
+        worst=pushing[ranks[cell_of_use] == 0],
+        first_uses=pushing[first_uses[order[ranks[order] < MISLEADING_WORDS]]],
+    )
+
+
+def _documents_of(positions: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    return np.searchsorted(starts, positions, "right") - 1
+
+
+def _rank_within(documents: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The order by document and falling value, and each value's rank in its document. `documents` ascend."""
+    order, ranks = np.lexsort((-values, documents)), np.empty(len(values), np.intp)
+    ranks[order] = np.arange(len(values)) - np.searchsorted(documents, documents)
+    return order, ranks
+
+
+def _densest_starts(misleading: _Misleading, starts: np.ndarray) -> np.ndarray:
+    """Start just before a use of the word that misled most: the one that most marked tokens follow."""
+    worst, marked = misleading.worst, misleading.marked
+    documents = _documents_of(worst, starts)
+    reach = np.minimum(worst + EXCERPT_TOKENS - LEAD_TOKENS, starts[documents + 1])
+    _, ranks = _rank_within(documents, np.searchsorted(marked, reach) - np.searchsorted(marked, worst))
+    best, documents = worst[ranks == 0], documents[ranks == 0]
+    firsts = np.zeros(len(starts) - 1, np.intp)
+    firsts[documents] = np.maximum(best - starts[documents] - LEAD_TOKENS, 0)
+    return firsts
+
+
+def _by_document(positions: np.ndarray, starts: np.ndarray) -> list[list[int]]:
+    """A list for each document, with the positions counted from its own start."""
+    documents = _documents_of(positions, starts)
+    own = (positions - starts[documents]).tolist()
+    bounds = np.searchsorted(documents, np.arange(len(starts))).tolist()
+    return [own[begin:end] for begin, end in pairwise(bounds)]
+
+
+def _quote(batch: TaggedBatch, rows: np.ndarray, pushes: np.ndarray) -> list[Excerpt]:
+    """The stretch of each document that pushed hardest the wrong way."""
+    tokens, starts = batch.tokens_of(rows)
+    misleading = _misleading(tokens, starts, pushes)
+    is_long = (np.diff(starts) > EXCERPT_TOKENS) | (batch.lengths[rows] > EXCERPT_CHARACTERS / 2)
+    firsts = np.where(is_long, _densest_starts(misleading, starts), 0)
+    marked, words = _by_document(misleading.marked, starts), _by_document(misleading.first_uses, starts)
+    return [_excerpt(batch, *own) for own in zip(rows.tolist(), firsts.tolist(), marked, words, strict=True)]
+
+
+def _excerpt(batch: TaggedBatch, row: int, first: int, marked: list[int], words: list[int]) -> Excerpt:
+    """`first`, `marked` and `words` are positions among the document's tokens."""
+    token_count = int(batch.token_starts[row + 1] - batch.token_starts[row])
+    shown = range(first, min(first + EXCERPT_TOKENS, token_count))
+    written = batch.letters_as_written(row, np.array([*shown, *words], np.intp))
+    text, starts = to_text(written.codes), written.starts.tolist()
+    pieces, count = _highlighted(text, starts[: len(shown) + 1], [token - first for token in marked])
+    pieces[0] = "…" * (first > 0) + pieces[0]
+    pieces[-1] += "…" * (first + count < token_count)
+    spelled = (text[start:end][:MAX_WORD_LENGTH] for start, end in pairwise(starts[len(shown) :]))
+    return Excerpt(pieces, list(dict.fromkeys(spelled)))
 
 
 def _highlighted(text: str, starts: list[int], marked: list[int]) -> tuple[list[str], int]:

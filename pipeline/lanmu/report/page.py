@@ -30,6 +30,7 @@ from lanmu.train.model import Model
 MAX_MAPS, MAX_BARS, MAX_DRAWN_BARS = 3, 1000, 200
 TELLING_CATEGORIES, TELLING_WORDS, SUGGESTIONS = 200, 10, 15
 LEADERS, MAX_MOVED, NAMED_DOCUMENTS, MAX_RUNS = 8, 40, 10, 30
+MAX_CELLS_BESIDE_TRAINING = 4_000_000  # words × categories
 Values = dict[str, object]  # for a template
 
 
@@ -81,7 +82,9 @@ def start_suggestions(dictionary: Dictionary) -> Future[list[Suggestion]]:
     """They are the slowest part of the page and need only the dictionary, so another thread starts early."""
     pool = ThreadPoolExecutor(1)
     suggestions = pool.submit(suggest_stop_words, dictionary, SUGGESTIONS)
-    pool.shutdown(wait=False)
+    # With many categories, their tables and those of the models would not fit in half a gigabyte at once.
+    cells = len(dictionary) * len(dictionary.vocabulary.class_counts.category_sizes)
+    pool.shutdown(wait=cells > MAX_CELLS_BESIDE_TRAINING)
     return suggestions
 
 

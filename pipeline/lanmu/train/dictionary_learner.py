@@ -127,9 +127,8 @@ class DictionaryLearner(ABC):
     def fit(self, data: TrainingData) -> Fitted:
         work = _shared_work(data, self.reads_documents)
         calibration = self._calibrate(work.folds, data.settings)
-        words = work.features.words
-        counted = CountedWords.of(words, np.arange(len(words)), work.counts.by_category)
-        return Fitted(work.features, self.fit_scorer(work.counts, data.settings), calibration, counted)
+        scorer = self.fit_scorer(work.counts, data.settings)
+        return Fitted(work.features, scorer, calibration, work.counted_words)
 
     def _calibrate(self, folds: list[FoldCounts], settings: Settings) -> Calibration:
         trials, short_trials = [], []
@@ -142,9 +141,8 @@ class DictionaryLearner(ABC):
     def cross_validate(self, data: TrainingData, folds: Sequence[Fold]) -> Iterator[Trial]:
         dictionary = with_every_document(data)
         for counts in (FoldCounts.of(dictionary, fold) for fold in folds):
-            yield replace(
-                self.try_fold(counts, data.settings), features=_word_features(dictionary, counts.kept.columns)
-            )
+            features = _word_features(replace(dictionary, columns=counts.kept.columns))
+            yield replace(self.try_fold(counts, data.settings), features=features)
 
     def save(self, features: WordFeatures, scorer: LinearScorer) -> SavedParts:
         arrays = {
@@ -163,9 +161,9 @@ class DictionaryLearner(ABC):
         return WordFeatures(words, keys, stored.header(_Header).pos), scorer
 
 
-def _word_features(dictionary: Dictionary, columns: np.ndarray) -> WordFeatures:
-    vocabulary = dictionary.vocabulary
-    return WordFeatures(vocabulary.words[columns].tolist(), vocabulary.keys[columns], dictionary.settings.pos)
+def _word_features(dictionary: Dictionary) -> WordFeatures:
+    keys = dictionary.vocabulary.keys[dictionary.columns]
+    return WordFeatures(dictionary.words.tolist(), keys, dictionary.settings.pos)
 
 
 def with_every_document(data: TrainingData) -> Dictionary:
@@ -184,6 +182,7 @@ def with_every_document(data: TrainingData) -> Dictionary:
 class _SharedWork:
     features: WordFeatures
     counts: WordCounts
+    counted_words: CountedWords
     folds: list[FoldCounts]
 
 
@@ -195,9 +194,11 @@ def _shared_work(data: TrainingData, reads_documents: bool) -> _SharedWork:
         check_usable(dictionary)
         sample, columns = dictionary.sample, dictionary.columns
         folds = calibration_folds(sample.groups, sample.labels, data.enough_held_back(ENOUGH_HELD_BACK))
+        features = _word_features(dictionary)
         data.shared[name] = _SharedWork(
-            _word_features(dictionary, columns),
+            features,
             WordCounts(dictionary.class_counts, sample, np.arange(len(sample)), columns),
+            CountedWords.of(features.words, np.arange(len(columns)), dictionary.class_counts),
             [FoldCounts.of(dictionary, fold) for fold in folds],
         )
     return data.shared[name]

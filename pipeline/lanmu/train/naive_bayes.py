@@ -3,6 +3,7 @@
 All take `n` (words × categories), `sizes` (the documents of each category, d(c)) and the smoothing
 α. `n` is n(t,c), the occurrences of word t in category c, or for a "set" model d(t,c), the
 documents of c that hold t. V is the number of words, and n(c) = Σ_t n(t,c).
+A formula may overwrite `n`, because with many categories a second table would be large.
 """
 
 from collections.abc import Callable
@@ -20,7 +21,7 @@ MAX_DOUBLES = 4_000_000  # A larger model is kept in single precision, at half t
 
 
 def _log_ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
-    """Overwrites `top`, which with many categories is large."""
+    """log(top / bottom), written over `top`."""
     with np.errstate(divide="ignore", invalid="ignore"):
         top /= bottom
         return np.fmax(np.log(top, out=top), IMPOSSIBLE, out=top)
@@ -32,7 +33,9 @@ def _totals(n: np.ndarray) -> np.ndarray:
 
 def multinomial(n: np.ndarray, sizes: np.ndarray, alpha: float) -> np.ndarray:
     """log P(t|c) = log((n(t,c) + α) / (n(c) + αV))"""
-    return _log_ratio(n + alpha, _totals(n) + alpha * len(n))
+    totals = _totals(n) + alpha * len(n)
+    n += alpha
+    return _log_ratio(n, totals)
 
 
 def inverse_document_frequency(document_frequencies: np.ndarray, document_count: int) -> np.ndarray:

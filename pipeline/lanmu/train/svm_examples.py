@@ -135,7 +135,7 @@ def counted_words(data: TrainingData, features: GramFeatures, scorer: LinearScor
 
     def of(words: np.ndarray) -> CountedWords:
         return CountedWords.of(
-            vocabulary.words[words].tolist(), columns[words], vocabulary.class_counts.of_words(words)
+            vocabulary.words_at(words), columns[words], vocabulary.class_counts.of_words(words)
         )
 
     return of(known[np.unique(Ranking.of(of(known), scorer.weights, COUNTED_WORDS).words)])

@@ -183,7 +183,8 @@ class Pipeline:
         is_due = "dictionary" in self.forced or not self.work.outputs.is_current(DICTIONARY_FILE, inputs)
         idle = IdleWords([], 0)
         if is_due:
-            text = "".join(map("{} {}\n".format, *dictionary.by_frequency()))
+            words, frequencies = dictionary.by_frequency()
+            text = "".join([f"{word} {count}\n" for word, count in zip(words, frequencies, strict=True)])
             self.work.outputs.write({DICTIONARY_FILE: text.encode()}, inputs)
             idle = self.idle_words(self._take_new_stop_words())
         asked = [word for line in why for word in sorted(self.normal_words([line]))]

@@ -51,7 +51,7 @@ def _read_outer(folder: Folder, request: Request) -> Source:
 
 def _has_two_levels(folder: Folder) -> bool:
     folders = corpus_folders(folder)
-    nested = [outer for outer in folders if len(outer.folders) > len(data_files(outer))]
+    nested = [outer for outer in folders if outer.folders and len(outer.folders) > len(data_files(outer))]
     return len(folders) > 1 and 2 * len(nested) > len(folders)
 
 

@@ -4,11 +4,12 @@ A token is written as one number, 256 · (the place where it ends) + its tag.
 """
 
 import numpy as np
-from numpy import uint64
+from numpy import int64, uint64
 
 from lanmu.tagger.kernels.hmm import Scratch, best_states, ends_word
 from lanmu.tagger.kernels.jit import helper
 from lanmu.tagger.kernels.route import is_word
+from lanmu.tagger.kernels.trie import ROOT
 from lanmu.tagger.tables import ENG, FIRST_HAN, LAST_HAN, NUMBER, OTHER, PRETAGGED, Hmm, Lexicon
 
 
@@ -88,11 +89,18 @@ def _cut_unknown(
 
 
 @helper
+def _is_run_a_word(lexicon: Lexicon, text: np.ndarray, nodes: np.ndarray, begin: int, end: int) -> bool:
+    """`nodes` has the trie's node for the first two characters already, and most runs end there."""
+    return nodes[begin] != ROOT and is_word(lexicon, int64(nodes[begin]), text[begin + 2 : end])
+
+
+@helper
 def follow(
     lexicon: Lexicon,
     hmm: Hmm,
     codes: np.ndarray,
     text: np.ndarray,
+    nodes: np.ndarray,
     steps: np.ndarray,
     scratch: Scratch,
     tokens: np.ndarray,
@@ -104,7 +112,7 @@ def follow(
     while True:
         step = steps[uint64(place)]
         lone = (step >> 8 == place + 1) & (text[uint64(place)] != 0)
-        if (run > 1) & ~lone and not is_word(lexicon, text[place - run : place]):
+        if (run > 1) & ~lone and not _is_run_a_word(lexicon, text, nodes, place - run, place):
             if run > len(scratch.back):
                 return -run
             count = _cut_unknown(hmm, codes, place - run, place, scratch, tokens, count - run)

@@ -77,15 +77,17 @@ def best_route(
         best = best if best > -np.inf else weights[-1] + following
         if len(loose) and loose[at, 0]:
             end, word = begin + loose[at, 0], loose[at, 1]
-            if weights[word >> 8] + totals[end] >= best and not is_word(lexicon, text[begin:end]):
+            if weights[word >> 8] + totals[end] >= best and not is_word(
+                lexicon, int64(ROOT), text[begin:end]
+            ):
                 best, step = weights[word >> 8] + totals[end], end << 8 | word & 255
         totals[at] = following = best if text[at] else 0.0
         steps[at] = step
 
 
 @helper
-def is_word(lexicon: Lexicon, codes: np.ndarray) -> bool:
-    node = int64(ROOT)
+def is_word(lexicon: Lexicon, node: int64, codes: np.ndarray) -> bool:
+    """Whether `codes` lead from this node of the trie to a word."""
     for code in codes:
         node = child(lexicon.trie, node, int64(code))
         if node == ROOT:

@@ -88,7 +88,8 @@ def cut(
             find_pairs(lexicon, text, len(own), nodes, places)
             best_route(lexicon, text, len(own), nodes, loose[first:last], totals, steps)
             while True:
-                found = follow(lexicon, hmm, own, text, steps, Scratch(scores, lists, back, memo), cuts)
+                scratch = Scratch(scores, lists, back, memo)
+                found = follow(lexicon, hmm, own, text, nodes, steps, scratch, cuts)
                 if found >= 0:
                     break
                 back = np.empty((-2 * found, STATES), np.uint8)
