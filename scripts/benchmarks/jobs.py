@@ -36,6 +36,18 @@ def edit_stop_list() -> None:
         file.write(Path("work", "dict.txt").read_bytes().partition(b"\n")[0] + b"\n")
 
 
+def with_warm_files(job: Job, corpus: Path) -> Job:
+    """The job, after a reading of the corpus. Some machines drop unused files from memory within a minute."""
+
+    def before() -> None:
+        if job.before:
+            job.before()
+        for file in corpus.rglob("*.txt"):
+            file.read_bytes()
+
+    return job._replace(before=before)
+
+
 def fresh_run(*arguments: object) -> Job:
     return lanmu("run", *arguments, before=start_afresh)
 

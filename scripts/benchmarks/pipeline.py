@@ -21,6 +21,7 @@ from benchmarks.jobs import (
     reported,
     start_afresh,
     trained_with_peers,
+    with_warm_files,
 )
 from benchmarks.peers import SIZES
 from benchmarks.timing import Job, Timing, once, side_by_side
@@ -52,9 +53,9 @@ def run(bench: Benchmark) -> Rows:
     for name in ("thuc-titles", "fifth", "fifth-x10"):
         corpus = bench.corpus(name)
         jobs = [
-            fresh_run(corpus, "--json"),
+            with_warm_files(fresh_run(corpus, "--json"), corpus),
             lanmu("run", before=edit_stop_list),
-            Job([PEERS, "fastest", corpus]),
+            with_warm_files(Job([PEERS, "fastest", corpus]), corpus),
         ]
         full, again, peer = side_by_side(jobs, bench.repeat)
         ours, theirs = json.loads(full.output)["models"]["nb"]["accuracy"], json.loads(peer.output)["nb"]
@@ -160,7 +161,7 @@ def _every_command(corpus: Path) -> dict[str, Timing]:
     new_text = ["--lines", text] if corpus.name == "thuc-titles" else [corpus]
     jobs = {
         "--help": lanmu("--help"),
-        "segment": lanmu("segment", corpus, before=start_afresh),
+        "segment": with_warm_files(lanmu("segment", corpus, before=start_afresh), corpus),
         "dictionary": lanmu("dictionary"),
         "train": lanmu("train"),
         "evaluate": lanmu("evaluate"),

@@ -43,7 +43,7 @@ def audit(bench: Benchmark) -> Rows:
             lanmu("audit", corpus, "--top", len(wrong), "--json", before=start_afresh),
             Job([PEERS, "cleanlab", corpus]),
         ]
-        ours, peer = side_by_side(jobs, bench.repeat)
+        ours, peer = side_by_side(jobs, 1)
         tops = [one["id"] for one in json.loads(ours.output)["labels"]], json.loads(peer.output)[: len(wrong)]
         yield [
             seed + 1,

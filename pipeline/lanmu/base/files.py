@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import BinaryIO, NoReturn, TypeVar
 
 import msgspec
 
@@ -53,6 +53,14 @@ def discard(path: Path) -> None:
     """Remove a file that is no longer needed. One that another program holds is left for a later run."""
     with suppress(OSError):
         path.unlink()
+
+
+def reject_cache_file(path: Path) -> NoReturn:
+    """Remove a damaged file that the next run will make again, and say so."""
+    discard(path)
+    raise LanmuError(
+        "{path}: this cache file was damaged, and is now removed. Run again.", path=path
+    ) from None
 
 
 @contextmanager

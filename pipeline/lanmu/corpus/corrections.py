@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from lanmu.base.errors import LanmuError
+from lanmu.base.formulas import unmarked
 from lanmu.corpus.file_types import WORKBOOKS
 from lanmu.corpus.forms.delimited import delimited_table
 from lanmu.corpus.request import Request
@@ -28,9 +29,6 @@ SEARCHED_ROWS = 200
 _CORRECTION = re.compile(r"(lanmu\d*_|)correction")
 _CONFIDENCE = re.compile(r"([01]([.,]\d+)?|[\d.,]+%)?")
 _ROW_ID = re.compile(r".*\.[A-Za-z]+(:.+)?:\d+")
-_ESCAPED = re.compile(
-    r"^'(?=\s*[=+\-@＝＋－＠])"
-)  # lanmu's CSV files have this mark before a would-be formula.
 
 
 @dataclass(frozen=True)
@@ -173,4 +171,4 @@ def _stable_id(name: str, place: str) -> str | None:
 
 def _cell(row: list[str], column: int | None) -> str:
     text = "" if column is None or column >= len(row) else row[column].strip()
-    return "=" if text == UNCALCULATED else _ESCAPED.sub("", text)
+    return "=" if text == UNCALCULATED else unmarked(text)

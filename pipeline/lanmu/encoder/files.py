@@ -17,22 +17,10 @@ from lanmu.tagger import prepared
 # Weights in other formats are pickles, and a repository's .py files are code. Neither is ever fetched.
 _WEIGHTS = ("model.safetensors", "model-*-of-*.safetensors")
 _OTHER_FILES = (
-    *(
-        "config.json",
-        "model.safetensors.index.json",
-        "tokenizer.json",
-        "tokenizer_config.json",
-        "vocab.txt",
-        "vocab.json",
-    ),
-    *(
-        "merges.txt",
-        "special_tokens_map.json",
-        "added_tokens.json",
-        "sentencepiece.bpe.model",
-        "spiece.model",
-    ),
-)
+    "config.json", "model.safetensors.index.json", "tokenizer.json", "tokenizer_config.json", "vocab.txt",
+    "vocab.json", "merges.txt", "special_tokens_map.json", "added_tokens.json", "sentencepiece.bpe.model",
+    "spiece.model",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)

@@ -62,9 +62,8 @@ class Network:
             self._encode_batch(self.tokenizer(["新闻"])["input_ids"])
         except MemoryError:
             raise
-        except (
-            Exception
-        ) as error:  # A damaged file or another kind of model can fail anywhere in the library.
+        except Exception as error:
+            # A damaged file or another kind of model can fail anywhere in the library.
             cause = str(error).strip().partition("\n")[0][:200]
             raise LanmuError(
                 "{name}: this is damaged, or is not an encoder like BERT that needs no code of its own "

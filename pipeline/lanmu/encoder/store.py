@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from lanmu.base.errors import LanmuError
-from lanmu.base.files import discard
+from lanmu.base.files import reject_cache_file
 
 MAX_IN_MEMORY = 50_000
 
@@ -45,10 +45,7 @@ class DiskStore:
                 error=error,
             ) from None
         except sqlite3.DatabaseError:
-            discard(self.path)
-            raise LanmuError(
-                "{path}: this cache file was damaged, and is now removed. Run again.", path=self.path
-            ) from None
+            reject_cache_file(self.path)
 
 
 @dataclass(frozen=True)

@@ -80,9 +80,8 @@ def cross_examine(model: str, data: TrainingData, on_progress: OnProgress) -> Ve
         own = log_chances[np.arange(len(positions)), trial.labels]
         verdicts.answers[positions], verdicts.folds[positions] = scores.answers(), number
         verdicts.confidences[positions] = np.exp(log_chances.max(axis=1))
-        verdicts.log_chances[positions] = np.where(
-            np.isfinite(own), own, 0
-        )  # A fold may lack a small category.
+        # A fold may lack a small category.
+        verdicts.log_chances[positions] = np.where(np.isfinite(own), own, 0)
     return verdicts
 
 

@@ -84,9 +84,8 @@ class Changes:
     code_changed: bool
     dictionary_size_before: int
     models: dict[str, ModelChanges]
-    idle_stop_words: list[WordStatus] = field(
-        default_factory=list
-    )  # the first of the added ones that did nothing
+    # The first of the added ones that did nothing
+    idle_stop_words: list[WordStatus] = field(default_factory=list)
     idle_count: int = 0
 
 

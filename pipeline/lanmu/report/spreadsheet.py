@@ -2,26 +2,19 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 
 from lanmu.base.decoding import BOM
+from lanmu.base.formulas import without_formula
 from lanmu.evaluate.compare import SettingResult
 from lanmu.evaluate.scores import Answers, confusion_matrix
 from lanmu.report.layout import safe
 from lanmu.segment.index import SegmentedCorpus
 
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
-_NUMBER = re.compile(r"[+-]?[0-9]+(\.[0-9]+)?")
-
 
 def text_cell(text: str) -> str:
     return without_formula(safe(text))
-
-
-def without_formula(text: str) -> str:
-    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
 def csv_text(rows: Iterable[Sequence[object]]) -> str:

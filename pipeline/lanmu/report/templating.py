@@ -29,9 +29,8 @@ def environment(*other_folders: Path) -> jinja2.Environment:
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        bytecode_cache=jinja2.FileSystemBytecodeCache(
-            str(prepared.folder())
-        ),  # Compiling takes a tenth of a second.
+        # Compiling takes a tenth of a second.
+        bytecode_cache=jinja2.FileSystemBytecodeCache(str(prepared.folder())),
     )
     result.filters |= {"percent": percent, "number": "{:,}".format, "code": _with_code, "columns": width}
     result.filters["brief"] = lambda text, limit=80: shortened(safe(text), limit)

@@ -31,9 +31,8 @@ class Outcome:
     """What the corrections come to. The last three fields hold the places of rows that are not applied."""
 
     decided: dict[int, str] = field(default_factory=dict)  # a category or DROPPED, by the document's position
-    added: dict[int, str] = field(
-        default_factory=dict
-    )  # the category of a new text, by the correction's position
+    # The category of a new text, by the correction's position
+    added: dict[int, str] = field(default_factory=dict)
     unmatched: list[str] = field(default_factory=list)
     unknown: list[str] = field(default_factory=list)
     conflicting: list[str] = field(default_factory=list)

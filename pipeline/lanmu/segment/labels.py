@@ -32,9 +32,8 @@ class Spellings:
         self.asked = {category_key(name): name for name in settings.categories}
         self.renames = Renames(settings.rename)
         self.numbers: dict[str, int] = {}  # by the label as it was written
-        self.chosen: dict[
-            str, int
-        ] = {}  # the same for the tidied and renamed labels that --categories allows
+        # The same for the tidied and renamed labels that --categories allows
+        self.chosen: dict[str, int] = {}
 
     def number_of(self, label: str) -> int:
         """NOT_CHOSEN for a label that --categories leaves out."""

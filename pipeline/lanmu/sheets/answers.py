@@ -62,9 +62,8 @@ class AnswerColumns:
 @dataclass(frozen=True)
 class AnsweredTable:
     table: LaidOutTable
-    rows: Iterator[
-        tuple[Row, Row]
-    ]  # Each of its rows, and the cells to add. Most titles and blank rows get none.
+    # Each of its rows, and the cells to add. Most titles and blank rows get none.
+    rows: Iterator[tuple[Row, Row]]
 
 
 def answered_tables(answers: Iterable[Answered], columns: AnswerColumns) -> Iterator[AnsweredTable]:

@@ -146,9 +146,8 @@ class _RowExtender:
         own_end = next((start.start() for column, start in starts if column >= self.place.first), len(cells))
         rest_start = next((start.start() for column, start in starts if column > self.place.last), len(cells))
         style = b""
-        if (
-            self.place.header and self.number == self.place.top
-        ):  # The new names look like the last of the header.
+        if self.place.header and self.number == self.place.top:
+            # The new names look like the last of the header.
             styles = (
                 _STYLE.search(start[0]) for column, start in reversed(starts) if column < self.place.first
             )

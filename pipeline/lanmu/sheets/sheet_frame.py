@@ -11,17 +11,10 @@ from lanmu.sheets.answers import COLUMN_WIDTH, CORRECTION
 MAX_LIST_LENGTH = 255  # of a drop-down list that is written inside its rule
 # Excel insists on the order of a sheet's elements. These come before dataValidations.
 _BEFORE_VALIDATIONS = {
-    *(
-        "sheetData",
-        "sheetCalcPr",
-        "sheetProtection",
-        "protectedRanges",
-        "scenarios",
-        "autoFilter",
-        "sortState",
-    ),
-    *("dataConsolidate", "customSheetViews", "mergeCells", "phoneticPr", "conditionalFormatting"),
-}
+    "sheetData", "sheetCalcPr", "sheetProtection", "protectedRanges", "scenarios", "autoFilter",
+    "sortState", "dataConsolidate", "customSheetViews", "mergeCells", "phoneticPr",
+    "conditionalFormatting",
+}  # fmt: skip
 _RANGE = re.compile(r"([A-Z]+)([0-9]+):([A-Z]+)([0-9]+)")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 

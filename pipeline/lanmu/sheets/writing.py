@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from lanmu.base.errors import LanmuError
+from lanmu.base.formulas import without_formula
 from lanmu.corpus.tables.table import UNCALCULATED, ValueText
-from lanmu.report.spreadsheet import without_formula
 
 MAX_ROWS, MAX_COLUMNS, MAX_CELL_LENGTH = 1_048_576, 16_384, 32_767  # Excel's own limits
 MAX_EXACT_NUMBER = 10**15  # Excel rounds longer numbers.

@@ -77,10 +77,13 @@ def cached_tables(name: str, sources: list[str | Path], build: Callable[[], Tabl
     return arrays
 
 
+def table_sources() -> list[str | Path]:
+    return [tables.jieba_folder() / "dict.txt", tables.__file__]
+
+
 @once
 def jieba_tables() -> tables.JiebaTables:
-    sources: list[str | Path] = [tables.jieba_folder() / "dict.txt", tables.__file__]
-    return tables.JiebaTables.from_arrays(cached_tables("tables", sources, tables.build_arrays))
+    return tables.JiebaTables.from_arrays(cached_tables("tables", table_sources(), tables.build_arrays))
 
 
 @once

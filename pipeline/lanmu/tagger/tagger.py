@@ -4,14 +4,14 @@ import math
 import re
 import threading
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
 import numpy as np
 
 from lanmu.base.errors import LanmuError
 from lanmu.base.strings import Strings, key_powers
 from lanmu.tagger.batch import MIN_SKETCHED_LENGTH, TaggedBatch
-from lanmu.tagger.prepared import jieba_tables, load_kernels
+from lanmu.tagger.prepared import Tables, cached_tables, jieba_tables, load_kernels, table_sources
 from lanmu.tagger.pretagged import split_token
 from lanmu.tagger.tables import PRETAGGED, Lexicon
 from lanmu.tagger.user_words import UserDictionary, UserWord, load_user_words
@@ -42,10 +42,12 @@ class Tagger:
             word: 256 * index + self.tags.index(tag)
             for index, (word, _, tag) in enumerate(user_words, first_index)
         }
-        self.lexicon = self._build_lexicon(user_words, entries)
+        build = partial(self._build_lexicon, user_words, entries)
+        sources = [*table_sources(), __file__, self.kernels.trie.__file__]
+        self.lexicon = Lexicon(**(build() if user_words else cached_tables("lexicon", sources, build)))
         self.loose_trie = self._build_loose_trie(user_words, entries)
 
-    def _build_lexicon(self, user_words: tuple[UserWord, ...], entries: dict[str, int]) -> Lexicon:
+    def _build_lexicon(self, user_words: tuple[UserWord, ...], entries: dict[str, int]) -> Tables:
         tables, added = self.tables, Strings.of(list(entries))
         trie, edges = self.kernels.build_trie(
             np.concatenate([tables.words.codes, added.codes]),
@@ -57,7 +59,7 @@ class Tagger:
         # math.log, as in jieba: numpy's may differ in the last bit and break a tie the other way.
         log_total = math.log(tables.total + sum(user_frequencies))
         weights = np.array([math.log(n) - log_total if n else -math.inf for n in frequencies])
-        return Lexicon(trie, edges, weights)
+        return Lexicon(trie, edges, weights)._asdict()
 
     def _build_loose_trie(
         self, user_words: tuple[UserWord, ...], entries: dict[str, int]

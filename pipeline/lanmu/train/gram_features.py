@@ -134,9 +134,8 @@ class GramFeatures:
         features_per_token = 1 + 2 * np.diff(batch.letter_starts)[tokens[read]]
         last = np.repeat(read, features_per_token)
         first = last.copy()
-        first[running_total(features_per_token)[1:-1] + 1] = read[
-            :-1
-        ]  # Its first pair begins in the one before.
+        # Its first pair begins in the one before.
+        first[running_total(features_per_token)[1:-1] + 1] = read[:-1]
         columns = find_keys(self.keys, stream.keys)[stream.numbers]
         is_known = columns >= 0
         return Occurrences(columns[is_known], first[is_known], last[is_known])

@@ -26,9 +26,8 @@ def nearest(model: Model, batch: TaggedBatch, library: Library) -> list[Neighbou
     for part in documents.slices():
         similarities[part.positions] = directions(part.open(), part.rows) @ target
     order = np.argsort(-similarities, kind="stable")
-    best = order[
-        np.sort(np.unique(documents.groups[order], return_index=True)[1])[:NEIGHBOURS]
-    ]  # one of each story
+    # One of each story
+    best = order[np.sort(np.unique(documents.groups[order], return_index=True)[1])[:NEIGHBOURS]]
     return [
         Neighbour(
             library.ids[position],

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lanmu.base.archive import DamagedArchive
 from lanmu.base.errors import LanmuError
-from lanmu.base.files import discard
+from lanmu.base.files import reject_cache_file
 from lanmu.base.messages import Note
 from lanmu.base.outputs import FileInTheWay
 from lanmu.base.paths import short_path
@@ -39,10 +39,7 @@ class Opener:
         try:
             yield Pipeline(self.work, settings, self.workers, self.on_event, is_stage, forced)
         except DamagedArchive as error:
-            discard(error.path)
-            raise LanmuError(
-                "{path}: this cache file was damaged, and is now removed. Run again.", path=error.path
-            ) from None
+            reject_cache_file(error.path)
 
     def _check_corpus(self, given: Changes) -> None:
         if corpus := given.get("corpus"):

@@ -131,9 +131,8 @@ class Predictor:
                 yield waiting[-1][1]
 
         for number, batch in enumerate(self.predict(in_batches(contents(), Content.size), ranks=2)):
-            if (
-                number and not self.model.has_encoder
-            ):  # One batch is over in a moment. An encoder reports itself.
+            # One batch is over in a moment, and an encoder reports its own progress.
+            if number and not self.model.has_encoder:
                 on_event(Progress("classifying", self.counts.documents, None))
             yield from (Answered(*waiting.popleft(), prediction) for prediction in batch)
 

@@ -17,22 +17,10 @@ TITLES = {"title", "headline", "标题", "新闻标题", "標題"}
 SUMMARIES = {"brief", "summary", "abstract", "desc", "description", "摘要", "简介", "簡介"}
 IDS = {"id", "docid", "编号", "序号", "編號", "序號"}
 DETAILS = {
-    *("url", "link", "keyword", "keywords", "tags", "source", "author", "editor", "date", "time"),
-    *(
-        "链接",
-        "网址",
-        "关键词",
-        "关键字",
-        "来源",
-        "作者",
-        "编辑",
-        "日期",
-        "时间",
-        "发布时间",
-        "來源",
-        "關鍵詞",
-    ),
-}
+    "url", "link", "keyword", "keywords", "tags", "source", "author", "editor", "date", "time",
+    "链接", "网址", "关键词", "关键字", "来源", "作者", "编辑", "日期", "时间", "发布时间", "來源",
+    "關鍵詞",
+}  # fmt: skip
 KNOWN = LABELS | BODIES | TITLES | IDS
 # How the names of other columns of text tend to end, as 新闻, 稿件原文 and news_text do.
 _NAME_OF_TEXT = re.compile(

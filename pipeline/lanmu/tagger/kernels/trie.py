@@ -8,7 +8,6 @@ children for that, so every (node, character) also sets a bit in `edges`, which 
 """
 
 import numpy as np
-from numba import types
 from numpy import int64, uint64
 
 from lanmu.tagger.kernels.jit import array, helper, kernel
@@ -64,19 +63,14 @@ def child(trie: np.ndarray, node: int64, character: int64) -> int64:
     return row if trie[uint64(row), CHARACTER] else int64(ROOT)
 
 
+@kernel(array("uint32"), array("int64"), array("int64"))
 def build_trie(codes: np.ndarray, starts: np.ndarray, words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The trie and its `edges`. A word that is listed again takes its later entry in `words`."""
-    # Unlike numba, numpy asks for large memory pages, which make scattered look-ups quicker.
-    trie = np.zeros((DIRECT + 2 ** max(len(codes).bit_length(), 4), 4), np.uint32)
+    size = 16
+    while size <= len(codes):
+        size *= 2
+    trie = np.zeros((DIRECT + size, 4), np.uint32)
     edges = np.zeros(1 << _EDGE_BITS - 6, uint64)
-    _insert_words(codes, starts, words, trie, edges)
-    return trie, edges
-
-
-@kernel(array("uint32"), array("int64"), array("int64"), types.uint32[:, ::1], types.uint64[::1])
-def _insert_words(
-    codes: np.ndarray, starts: np.ndarray, words: np.ndarray, trie: np.ndarray, edges: np.ndarray
-) -> None:
     for word in range(len(starts) - 1):
         node = int64(ROOT)
         for place in range(starts[word], starts[word + 1]):
@@ -88,6 +82,7 @@ def _insert_words(
             trie[row, PARENT], trie[row, CHARACTER] = node, character
             node = row
         trie[node, WORD] = words[word]
+    return trie, edges
 
 
 @helper
