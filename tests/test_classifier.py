@@ -162,4 +162,12 @@ def test_one_light_text_does_not_lower_the_threshold():
 
 def test_two_spellings_of_a_category_are_one_class():
     mixed = np.where((LABELS == "财经") & (NUMBERS > 20), "C000008", LABELS)
-    assert len(Classifier().fit(TEXTS, mixed).classes_) == 5
+    with pytest.warns(UserWarning, match="other spellings of a category: 财经"):
+        assert len(Classifier().fit(TEXTS, mixed).classes_) == 5
+
+
+def test_an_errors_arguments_hold_the_whole_message():
+    with pytest.raises(LanmuError) as raised:
+        Classifier.load("{gone}.lanmu")
+    copy = pickle.loads(pickle.dumps(raised.value))
+    assert raised.value.args == copy.args == (str(copy),) and "{gone}.lanmu: no such" in str(copy)

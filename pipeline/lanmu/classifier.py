@@ -110,6 +110,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         _warn_of_gibberish(flaws)
         is_used = (weights > 0) & (flaws == Flaw.NONE)
         classes, labels = number_categories(categories[is_used])
+        _warn_of_merged(categories[is_used], classes)
         # Scaling the weights and alpha together changes no formula, and lets each text count at least once.
         scale = 1 / min(weights[is_used].min(), 1)
         documents = replace(
@@ -286,6 +287,14 @@ class Classifier(ClassifierMixin, BaseEstimator):
         # Without a selector max_words has no use, but a grid search over selectors still gives it.
         options["max_words"] = self.max_words if self.select else None
         return Settings().updated(parse_options(options))
+
+
+def _warn_of_merged(categories: np.ndarray, classes: np.ndarray) -> None:
+    if merged := sorted(set(categories.tolist()) - set(classes.tolist())):
+        warnings.warn(
+            tr("These labels are taken as other spellings of a category: {names}.", names=list_names(merged)),
+            stacklevel=3,
+        )
 
 
 def _warn_of_gibberish(flaws: np.ndarray) -> None:

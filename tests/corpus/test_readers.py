@@ -324,3 +324,12 @@ def test_files_that_are_named_by_part_and_category(tmp_path):
         write(tmp_path / f"train_{c}.txt", lines("{text}", own[:9]))
         write(tmp_path / f"{c}.test.txt", lines("{text}", own[9:]))
     assert sorted(read(tmp_path)) == EXPECTED
+
+
+def test_answer_beside_test_is_not_more_test_documents(lanmu):
+    write_folders("c/train", DOCUMENTS[::2])
+    write_folders("c/test", DOCUMENTS[1::4])
+    write_folders("c/answer", DOCUMENTS[1::4])
+    found = lanmu.json("segment", "c")
+    assert found["test_documents"] == len(DOCUMENTS[1::4])
+    assert any("Not read" in note and "answer" in note for note in found["notes"])

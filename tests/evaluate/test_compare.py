@@ -65,3 +65,9 @@ def test_compare_writes_its_table_plot_and_command(lanmu):
     lanmu("run", "--seed", "1")
     assert "The best setting is" not in Path("work/report.html").read_text("utf-8")
     assert "fewer folds" in lanmu.error("compare", "--folds", "99")
+
+
+def test_it_names_the_work_folders_models_that_it_leaves_out(lanmu):
+    lanmu("dictionary", "--models", "nb,svm")
+    assert "may be more accurate: svm." in lanmu("compare", "--max-words", "none").err
+    assert "not compared" not in lanmu("compare", "--max-words", "none", "--models", "nb").err

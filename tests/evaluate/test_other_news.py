@@ -94,3 +94,9 @@ def test_a_damaged_file_is_left_out_and_named(trained):
 def test_mistakes_get_a_message(trained, arguments, message):
     write("new.csv", table(["label", "text"], rows=[("x", SPORTS), ("y", HEALTH)]))
     assert message in trained.error("test", *arguments)
+
+
+def test_it_says_when_predict_would_use_a_final_model_instead(lanmu, split):
+    assert "final" not in lanmu("test", "other").err
+    lanmu("train", "--final", "--models", "nb")
+    assert "nb-final.lanmu" in lanmu("test", "other").err

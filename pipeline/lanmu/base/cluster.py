@@ -53,7 +53,8 @@ class Cluster(Workers):
             import distributed
         except ImportError:
             raise LanmuError(
-                '--scheduler needs Dask. Install it in lanmu\'s checkout with: pip install ".[dask]"'
+                '--scheduler needs Dask. Run pip install ".[dask]" in lanmu\'s checkout, or else pip install '
+                '"dask[distributed]"'
             ) from None
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         try:

@@ -85,7 +85,7 @@ def _documents(paths: list[Path], request: "Request") -> Iterator["Document"]:
 @click.option(
     "--precision",
     type=Checked(PRECISION),
-    help=later("Withhold doubtful answers, so that the rest are right this often."),
+    help=later("Withhold doubtful answers, so that this share of the other answers is right."),
 )
 @click.option("--min-confidence", type=Checked(SHARE), help=later("Give no category below this confidence."))
 @click.option("--csv", "as_csv", is_flag=True, help=later("Give only the ids and the answers, as CSV."))

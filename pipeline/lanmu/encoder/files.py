@@ -34,8 +34,8 @@ class EncoderFiles:
 def find_encoder(name: str, on_note: Callable[[Note], None], *, may_download: bool) -> EncoderFiles:
     if not all(map(find_spec, ("torch", "transformers", "huggingface_hub"))):
         raise LanmuError(
-            "The model bert needs the extra `bert`. "
-            'Install it in lanmu\'s checkout with: pip install ".[bert]"'
+            'The model bert needs the extra `bert`. Run pip install ".[bert]" in lanmu\'s checkout, or else '
+            "pip install torch transformers"
         )
     folder = (
         (_downloaded(name) or _download(name, on_note, may_download))

@@ -49,7 +49,7 @@ NOTES = {
     # About the work folder
     "waiting": later("Waiting for another run in {subject} to finish."),
     "another_corpus": later(
-        "This is another corpus than last time, so the options go back to their defaults."
+        "This is another corpus, not the one of the last run, so the options go back to their defaults."
     ),
     "set_aside": later("The results for the earlier corpus are now in {subject}."),
     "stop_list_created": later("Created {subject} from the shipped list. It is yours to edit."),
@@ -93,6 +93,14 @@ NOTES = {
     "values_only": later(
         "{subject} has the values of the classified sheets, without their formats, formulas or charts. "
         "Those come back whole from an .xlsx file to an .xlsx file."
+    ),
+    "models_not_compared": later(
+        "These models are slower and were not compared, though they may be more accurate: {names}. To "
+        "include them, name them in --models."
+    ),
+    "final_not_scored": later(
+        "These figures are for the evaluated models, but `lanmu predict` uses a final one. To score that, "
+        "give its file to --model: {names}"
     ),
     "sizes_left_out": later("The whole dictionary has {count:,} words, so larger sizes are left out."),
 }

@@ -106,7 +106,7 @@ def load_kernels() -> ModuleType:
     with FileLock(compiled.with_suffix(".lock")):
         before = _contents(compiled.rglob("*.nb?"))
         if read_json(receipt, str) != before:
-            log.warning(tr("Compiling the tagger for this machine. This happens once and takes about 10 s."))
+            log.warning(tr("Compiling the tagger. This happens once after installing, and takes about 10 s."))
             shutil.rmtree(compiled, ignore_errors=True)
         usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(compiled)
         try:

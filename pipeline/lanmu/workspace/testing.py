@@ -48,6 +48,8 @@ def saved_models(pipeline: Pipeline, name: str | None) -> Candidates:
             "one with --model.",
             path=short_path(work.path),
         )
+    if finals := [path for own in names if (path := work.path / model_file(own, final=True)).is_file()]:
+        pipeline.on_event(Note.listing("final_not_scored", map(short_path, finals)))
     training = None
     if all(
         Path(path).exists() for path in filter(None, (settings.corpus, settings.test, settings.user_dict))

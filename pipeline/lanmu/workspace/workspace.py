@@ -248,6 +248,10 @@ class Workspace:
             results = compare_settings(pipeline.training_data, plan, self._on_event)
             if any_uses_dictionary(plan.models) and max(plan.sizes or [0]) >= len(pipeline.dictionary):
                 self._on_event(Note("sizes_left_out", count=len(pipeline.dictionary)))
+            if not options.get("models") and (
+                left_out := [name for name in pipeline.settings.models if name not in plan.models]
+            ):
+                self._on_event(Note.listing("models_not_compared", left_out))
             comparison.write_comparison(pipeline, results)
             work = pipeline.work
             is_in_page = work.has_project and not work.is_another_corpus(given) and _refresh_page(pipeline)

@@ -44,8 +44,8 @@ def _opened(file: File) -> Iterator[Any]:
         import pyarrow.parquet
     except ImportError:
         raise LanmuError(
-            "{path}: Parquet needs the extra `parquet`. Install it in lanmu's checkout with: pip install "
-            '".[parquet]"',
+            '{path}: Parquet needs the extra `parquet`. Run pip install ".[parquet]" in lanmu\'s checkout, '
+            "or else pip install pyarrow",
             path=file.path,
         ) from None
     with file.open() as binary:

@@ -59,7 +59,7 @@ class LayoutFinder:
         if self.request.needs_labels and label is None:
             error = self._unclear(columns, tr("lanmu cannot tell which column holds the category."))
             is_hopeless = not any(column.is_repeated or column.name in LABELS for column in columns)
-            raise NoLabelColumn(*error.args, **error.values) if is_hopeless else error
+            raise NoLabelColumn(error.template, **error.values) if is_hopeless else error
         if label in texts:
             raise self._unclear(columns, tr("the text and the category are the same column."))
         # In text<TAB>id, the id is that of the category.
