@@ -6,11 +6,13 @@ import sys
 import tempfile
 import time
 import zipfile
+from contextlib import closing
 from pathlib import Path
 
 import opencc
 import pytest
 
+from lanmu import LanmuError
 from lanmu.base import cluster as clusters
 from lanmu.corpus import document
 from support import (
@@ -191,3 +193,19 @@ def test_losing_the_last_worker_or_the_scheduler_ends_the_run(lanmu, cluster, mo
 
     monkeypatch.setattr(clusters.Parcel, "__init__", kill_part_way)
     assert cause in lanmu.error("run", "--scheduler", address)
+
+
+def test_the_last_worker_dies_with_a_result_that_was_not_fetched(cluster, monkeypatch):
+    address, start_worker, _ = cluster
+    worker = start_worker()
+    monkeypatch.setattr(clusters, "WORKER_SECONDS", 60)
+    monkeypatch.setattr(clusters, "REPLACEMENT_SECONDS", 0.2)
+    with closing(clusters.Cluster(address, 1)) as workers:
+        future = workers.client.submit(abs, -1)
+        while not future.done():
+            time.sleep(0.05)
+        worker.kill()
+        worker.wait()
+        monkeypatch.setattr(type(future), "done", lambda _: True)  # as it is until the client hears of it
+        with pytest.raises(LanmuError, match="has no workers"):
+            workers._result(future)

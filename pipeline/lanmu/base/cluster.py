@@ -18,7 +18,7 @@ T = TypeVar("T")
 CONNECT_SECONDS = 4
 WORKER_SECONDS = 10  # for the first worker to arrive
 REPLACEMENT_SECONDS = 5  # for a lost worker to be started again
-POLL_SECONDS = 0.5
+POLL_SECONDS, FETCH_SECONDS = 0.5, 2
 PACKAGES = ("lanmu", "dask", "distributed")
 _WORKERS_CODE = ("base", "corpus", "tagger", "segment", "dictionary", "encoder", "train", "evaluate")
 
@@ -160,6 +160,10 @@ class Cluster(Workers):
         for future in in_order(submit, items, 2 * threads + 1):
             yield self._result(future)
 
+    def read_and_map(self, function: Callable[..., T], items: Iterator[Any], *shared: Any) -> Iterator[T]:
+        """The items are read on this machine, as for `map`."""
+        return self.map(function, items, *shared)
+
     def _submit(self, *call: Any) -> Any:
         try:
             return self.client.submit(*call, pure=False)
@@ -167,11 +171,16 @@ class Cluster(Workers):
             raise self._failure(error) from None
 
     def _result(self, future: Any) -> Any:
+        """Dask itself would wait for ever if the last worker died, even one that had finished the task."""
+        fetch_seconds = FETCH_SECONDS
         while True:
+            is_done = future.done()
             try:
-                return future.result(timeout=POLL_SECONDS) if not future.done() else future.result()
-            except TimeoutError:  # Dask itself would wait for ever if the last worker had died.
+                return future.result(timeout=fetch_seconds if is_done else POLL_SECONDS)
+            except TimeoutError:
                 self._check_machines(REPLACEMENT_SECONDS)
+                if is_done:  # A large result may need longer to arrive.
+                    fetch_seconds *= 2
             except (LanmuError, MemoryError):
                 raise
             except FileNotFoundError as error:
