@@ -1,6 +1,7 @@
 """Running one function over many shards, on this machine's threads."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -45,6 +46,29 @@ class Workers:
                 lambda item: pool.submit(function, item, *shared), items, 2 * self.jobs + 1
             ):
                 yield future.result()
+
+    def read_and_map(self, function: Callable[..., T], items: Iterator[Any], *shared: Any) -> Iterator[T]:
+        """The same results in any order, for items that must first be read from many files.
+
+        The threads take turns to read their own next item. One more thread that read for all of them
+        would wait for the GIL after each file, and leave them idle.
+        """
+        first_two = list(islice(items, 2))
+        if len(first_two) < 2:
+            yield from self.map(function, first_two, *shared)
+            return
+        items, turn, is_finished = chain(first_two, items), threading.Lock(), threading.Event()
+
+        def do_next(_: object) -> list[T]:
+            with turn:
+                taken = list(islice(items, 1))
+            if not taken:
+                is_finished.set()
+            return [function(item, *shared) for item in taken]
+
+        until_finished = iter(is_finished.is_set, True)
+        for results in self.map(do_next, until_finished):
+            yield from results
 
     def close(self) -> None:
         pass

@@ -67,7 +67,7 @@ def segment_corpus(
         known_keys = {key for shard in shards for key in shard.facts.content_keys.tolist()}
         batches = in_batches(indexer.new_contents(known_keys), Content.size)
         tagged = 0
-        for shard in workers.map(tag_shard, batches, shard_folder, settings.encoding, preparation):
+        for shard in workers.read_and_map(tag_shard, batches, shard_folder, settings.encoding, preparation):
             shards.append(shard)
             tagged += len(shard)
             on_progress(Progress("tagging", tagged, indexer.expected_new()))
