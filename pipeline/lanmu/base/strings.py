@@ -73,6 +73,11 @@ def spans(begins: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]
     return np.arange(starts[-1]) + (begins - starts[:-1]).repeat(lengths), starts
 
 
+def owners(positions: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """Which range each position lies in: owners([0, 1, 2], starts=[0, 2, 3]) == [0, 0, 1]."""
+    return np.searchsorted(starts, positions, "right") - 1
+
+
 def key_powers(max_length: int) -> np.ndarray:
     """base^0 ... base^max_length. A string's key is key(head) + base^len(head) · key(tail)."""
     factors = np.full(max_length + 1, _KEY_BASE, np.uint64)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lanmu.base.columns import Columns
-from lanmu.base.strings import key_powers, running_total, spans, to_codes
+from lanmu.base.strings import key_powers, owners, running_total, spans, to_codes
 from lanmu.base.workers import Workers
 from lanmu.corpus.split import shuffled
 from lanmu.evaluate.results import Passage
@@ -95,7 +95,7 @@ def _find_uses(part: ShardSlice) -> _Uses:
 
     kept = (ends - begins >= MIN_TOKENS) & (characters >= MIN_CHARACTERS)
     begins, ends = begins[kept], ends[kept]
-    windows = np.searchsorted(window_starts, begins, "right") - 1
+    windows = owners(begins, window_starts)
     return _Uses(keys[kept], part.positions[windows // 2], positions[begins], positions[ends - 1] + 1)
 
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from lanmu.base.strings import to_text
+from lanmu.base.strings import owners, to_text
 from lanmu.base.workers import Workers
 from lanmu.segment.store import DocumentSet, ShardSlice
 from lanmu.tagger.batch import TaggedBatch
@@ -81,7 +81,7 @@ class _Misleading:
 
 def _misleading(tokens: np.ndarray, starts: np.ndarray, pushes: np.ndarray) -> _Misleading:
     pushing = np.flatnonzero(pushes > 0)
-    documents = _documents_of(pushing, starts)
+    documents = owners(pushing, starts)
     # A cell is one term in one document.
     _, first_uses, cell_of_use = np.unique(
         documents << 32 | tokens[pushing], return_index=True, return_inverse=True
@@ -94,10 +94,6 @@ def _misleading(tokens: np.ndarray, starts: np.ndarray, pushes: np.ndarray) -> _
     )
 
 
-def _documents_of(positions: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    return np.searchsorted(starts, positions, "right") - 1
-
-
 def _rank_within(documents: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The order by document and falling value, and each value's rank in its document. `documents` ascend."""
     order, ranks = np.lexsort((-values, documents)), np.empty(len(values), np.intp)
@@ -108,7 +104,7 @@ def _rank_within(documents: np.ndarray, values: np.ndarray) -> tuple[np.ndarray,
 def _densest_starts(misleading: _Misleading, starts: np.ndarray) -> np.ndarray:
     """Start just before a use of the word that misled most: the one that most marked tokens follow."""
     worst, marked = misleading.worst, misleading.marked
-    documents = _documents_of(worst, starts)
+    documents = owners(worst, starts)
     reach = np.minimum(worst + EXCERPT_TOKENS - LEAD_TOKENS, starts[documents + 1])
     _, ranks = _rank_within(documents, np.searchsorted(marked, reach) - np.searchsorted(marked, worst))
     best, documents = worst[ranks == 0], documents[ranks == 0]
@@ -119,7 +115,7 @@ def _densest_starts(misleading: _Misleading, starts: np.ndarray) -> np.ndarray:
 
 def _by_document(positions: np.ndarray, starts: np.ndarray) -> list[list[int]]:
     """A list for each document, with the positions counted from its own start."""
-    documents = _documents_of(positions, starts)
+    documents = owners(positions, starts)
     own = (positions - starts[documents]).tolist()
     bounds = np.searchsorted(documents, np.arange(len(starts))).tolist()
     return [own[begin:end] for begin, end in pairwise(bounds)]

@@ -12,7 +12,7 @@ from lanmu.base.columns import Columns
 from lanmu.base.digests import checksum
 from lanmu.base.files import discard
 from lanmu.base.matrices import find_keys
-from lanmu.base.strings import running_total
+from lanmu.base.strings import owners, running_total
 from lanmu.corpus.document import Content
 from lanmu.tagger.batch import TaggedBatch
 from lanmu.tagger.documents import Preparation, tag_contents
@@ -162,7 +162,7 @@ class Store:
     def documents(self, positions: np.ndarray) -> DocumentSet:
         """The documents at these positions, as yet without labels."""
         starts = running_total([len(shard) for shard in self.shards])
-        numbers, facts = np.searchsorted(starts, positions, "right") - 1, self.facts[positions]
+        numbers, facts = owners(positions, starts), self.facts[positions]
         return DocumentSet(
             shards=[self.folder / shard.name for shard in self.shards],
             shard_numbers=numbers,

@@ -48,10 +48,11 @@ class Tagger:
         self.loose_trie = self._build_loose_trie(user_words, entries)
 
     def _build_lexicon(self, user_words: tuple[UserWord, ...], entries: dict[str, int]) -> Tables:
-        tables, added = self.tables, Strings.of(list(entries))
+        tables = self.tables
+        words = Strings.join([tables.words, Strings.of(list(entries))])
         trie, edges = self.kernels.build_trie(
-            np.concatenate([tables.words.codes, added.codes]),
-            np.concatenate([tables.words.starts, tables.words.starts[-1] + added.starts[1:]]),
+            words.codes,
+            words.starts,
             np.concatenate([tables.entries, np.array(list(entries.values()), np.int64)]),
         )
         user_frequencies = [entry.frequency for entry in user_words]

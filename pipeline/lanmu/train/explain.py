@@ -8,7 +8,7 @@ import numpy as np
 
 from lanmu.base.errors import LanmuError
 from lanmu.base.matrices import entry_rows, find_keys
-from lanmu.base.strings import fold
+from lanmu.base.strings import fold, owners
 from lanmu.segment.store import DocumentSet
 from lanmu.tagger.batch import TaggedBatch
 from lanmu.train.bert_scorer import MixedScorer
@@ -95,7 +95,7 @@ def token_parts(
     vectors = scorer.vectors(features.extract(batch, rows))
     _, starts = batch.tokens_of(rows)
     uses = features.occurrences(batch, rows)
-    documents = np.searchsorted(starts, uses.last_tokens, "right") - 1
+    documents = owners(uses.last_tokens, starts)
 
     # A cell is one feature in one document.
     width = len(scorer.weights)
