@@ -161,7 +161,7 @@ def test_no_tick_survives_a_reload_or_going_back(lanmu, open_report, setting):
         return
     boxes.first.check()
     page.goto(write("work/other.html", "<p>").resolve().as_uri())
-    page.evaluate("history.back()")
+    page.go_back()
     expect(page.locator("#basket")).to_be_attached()
     expect(page.locator("input:checked")).to_have_count(0)
 
