@@ -211,3 +211,35 @@ def test_columns_that_the_user_adds_or_removes_are_never_taken_for_corrections(a
     assert "a row's number" in audited.error(
         "run", "--corrections", write("own.csv", "id,correction\nnews.csv:3,a\n")
     )
+
+
+def numbered_corpus(*names):
+    name_of = dict(zip("abc", names, strict=True))
+    return write_corpus([(name, name_of[label], text) for name, label, text in mislabelled_rows()])
+
+
+@pytest.mark.parametrize(
+    "names", [("007", "2.50", "30"), ("00000012", "1234.561", "1234.562")], ids=["short", "long"]
+)
+def test_categories_survive_a_spreadsheet_that_saves_them_as_numbers(lanmu, names):
+    lanmu("segment", numbered_corpus(*names), *SPLIT, "--label-column", "label")
+    lanmu("audit", "--output", "fixes.csv", "--model", "cnb")
+    fill("fixes.csv", {"a3": names[0], "c11": names[2]})
+    rows = sheet_rows(fill("fixes.csv", {"b7": names[1]}, "category"))
+    as_numbers = [
+        row | {column: f"{float(row[column]):.15g}" for column in ("category", "correction") if row[column]}
+        for row in rows
+    ]
+    report = lanmu.json("run", "--corrections", save_rows("saved.csv", as_numbers))
+    assert report["corrections"]["relabelled"] == 3 and not problem_counts(report)
+    assert set(report["models"]["nb"]["categories"]) == set(names)
+
+
+def test_two_categories_that_are_one_number_need_another_name(lanmu):
+    lanmu("segment", numbered_corpus("1.10", "1.1", "1.2"), *SPLIT, "--label-column", "label")
+    own = write("own.csv", "id,correction\na3,1.10\n")
+    for command in (["audit", "--output", "fixes.xlsx"], ["run", "--corrections", own]):
+        assert "--rename 1.10=c1.10" in lanmu.error(*command)
+    assert not Path("fixes.xlsx").exists() and lanmu.json("audit", "--model", "cnb")["labels"]
+    report = lanmu.json("run", "--corrections", own, "--rename", "1.10=c1.10")
+    assert report["corrections"]["relabelled"] == 1

@@ -8,11 +8,13 @@ sheets, so the keys must stay the same in later releases.
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import lru_cache
 from itertools import count
 
 import xxhash
 
+from lanmu.base.errors import LanmuError
 from lanmu.base.language import tr
 from lanmu.corpus.categories import category_key, display_name
 
@@ -23,6 +25,7 @@ DROP_WORDS, KEEP_WORDS = {"drop", "delete", "remove", "删除", "丢弃", "剔�
 CONFIRM_WORDS = {"ok", "yes", "y", "true", "对", "是", "正确", "确认", "√", "✓", "✔"}
 _DOCUMENT_KEY = re.compile(r"doc-([0-9a-f]{16})-([0-9a-f]{6})-([0-9a-f]{6})")
 _TEXT_KEY = re.compile(r"new-((?:[0-9a-f]{6}-)+)([0-9a-f]{6})")
+_NUMBER = re.compile(r"[0-9]+(\.[0-9]+)?")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 
 
@@ -40,11 +43,31 @@ def _short_hash(text: str) -> int:
     return xxhash.xxh32_intdigest(text.encode(errors="replace")) >> 8
 
 
+def sheet_spelling(label: str) -> str:
+    """Equal for all spellings of a category, and for what Excel makes of a number, as 7 of 007."""
+    key = category_key(label)
+    return f"{Decimal(key).normalize():f}" if _NUMBER.fullmatch(key) else key
+
+
+def check_distinct_in_sheets(categories: Iterable[str]) -> None:
+    """A spreadsheet turns 1.10 into 1.1, and then nobody can tell which of the two was meant."""
+    first_with_spelling: dict[str, str] = {}
+    for category in categories:
+        first = first_with_spelling.setdefault(sheet_spelling(category), category)
+        if category_key(first) != category_key(category):
+            shorter, longer = sorted([first, category], key=len)
+            raise LanmuError(
+                "The categories {shorter} and {longer} are the same number to a spreadsheet, so a sheet of "
+                "corrections cannot tell them apart. Rename one, as in --rename {longer}=c{longer}, and use "
+                "the new name in the sheet.",
+                shorter=shorter,
+                longer=longer,
+            )
+
+
 @lru_cache(maxsize=4096)
 def label_hash(label: str) -> int:
-    """The same for all spellings of a category, and for what Excel makes of a number, as 7 of 007."""
-    key = category_key(label)
-    return _short_hash(f"{float(key):g}" if re.fullmatch(r"[0-9]{1,6}(\.[0-9]+)?", key) else key)
+    return _short_hash(sheet_spelling(label))
 
 
 def cell_hash(text: str) -> int:

@@ -6,14 +6,20 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from lanmu.corpus.categories import category_key
 from lanmu.corpus.corrections import Correction
 from lanmu.corpus.renames import Renames
-from lanmu.corpus.sheet_format import CONFIRM_WORDS, DROP_WORDS, KEEP_WORDS, label_hash, plain_word
+from lanmu.corpus.sheet_format import (
+    CONFIRM_WORDS,
+    DROP_WORDS,
+    KEEP_WORDS,
+    check_distinct_in_sheets,
+    plain_word,
+    sheet_spelling,
+)
 
 DROPPED, KEPT = "\0drop", "\0keep"  # in place of a category
 _NEW_CATEGORY = re.compile(r"(?:new|新增|新)\s*[:：]\s*(.+)", re.IGNORECASE)
-_Names = dict[str | int, str]  # categories by their keys, and by their hashes in case Excel made 7 of 007
+_Names = dict[str, str]  # categories by their `sheet_spelling`
 
 
 @dataclass(frozen=True)
@@ -80,13 +86,13 @@ def _known_categories(corrections: list[Correction], documents: Candidates, rena
     """A slip of the keyboard must not start a category, so a new one is typed as `new: 军事`."""
     declared = [match[1] for one in corrections if (match := _NEW_CATEGORY.fullmatch(one.answer))]
     names = [*map(renames.update, declared), *dict.fromkeys(documents.categories.tolist())]
-    return {label_hash(name): name for name in names} | {category_key(name): name for name in names}
+    check_distinct_in_sheets(names)
+    return {sheet_spelling(name): name for name in names}
 
 
 def _category_meant(correction: Correction, categories: _Names, renames: Renames) -> str | None:
     def known(name: str) -> str | None:
-        name = renames.update(name)
-        return categories.get(category_key(name)) or categories.get(label_hash(name))
+        return categories.get(sheet_spelling(renames.update(name)))
 
     if category := known(correction.answer):
         return category

@@ -5,6 +5,7 @@ from pathlib import Path
 from lanmu.base.errors import LanmuError
 from lanmu.base.files import check_is_new, creating
 from lanmu.base.paths import is_inside
+from lanmu.corpus.sheet_format import check_distinct_in_sheets
 from lanmu.evaluate.audit import audit_corpus
 from lanmu.sheets.audit import audit_sheet
 from lanmu.sheets.writing import check_sheet_name, write_sheets
@@ -17,6 +18,8 @@ def run_audit(pipeline: Pipeline, model: str, top: int | None, output: Path | No
     if output:
         _check_output(output, pipeline)
     pipeline.segment()
+    if output:
+        check_distinct_in_sheets(pipeline.corpus.categories)
     findings = audit_corpus(
         pipeline.corpus, pipeline.whole_corpus_data(Purpose.AUDIT), model, top, pipeline.on_event
     )
