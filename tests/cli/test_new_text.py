@@ -43,6 +43,21 @@ def test_every_kind_of_input_gives_the_same_answers(lanmu):
 
 
 @pytest.mark.parametrize(
+    ("lines", "is_hinted"),
+    [
+        (["央行下调利率", "球队夺得冠军！", "医生建议早睡"], True),
+        (["医生建议早睡。"] * 20, True),
+        (["医生建议早睡", "医生说，早睡有益健康。", "（完）"], False),
+        (["医生建议早睡", "早睡有益健康"], False),
+    ],
+)
+@pytest.mark.usefixtures("trained")
+def test_a_file_that_may_be_a_list_gets_a_hint(lanmu, lines, is_hinted):
+    write("new.txt", "\n".join(lines))
+    assert ("give --lines" in lanmu("predict", "new.txt").err) == is_hinted
+
+
+@pytest.mark.parametrize(
     ("content", "expected"),
     [
         (f"{HEALTH}\n{SPORTS}\n股票涨1,000点，银行和基金\n", ["健康", "体育", "财经"]),

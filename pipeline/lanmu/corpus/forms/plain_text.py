@@ -9,7 +9,7 @@ from lanmu.corpus.names import number_in
 from lanmu.corpus.request import Request, Source
 from lanmu.corpus.tree import Entry, File
 
-MANY_LINES = 20
+FEW_LINES, MANY_LINES = 3, 20
 
 
 def recognises(entry: Entry, request: Request) -> bool:
@@ -32,10 +32,16 @@ def read(file: File, request: Request) -> Source:
         )
     if request.by_line:
         return Source(["lines"], _lines(file, request))
-    head = request.head(file) if request.is_new_text else []
-    if len(head) >= MANY_LINES and not head[0].lstrip().startswith("<"):
+    if request.is_new_text and _may_be_list(request.head(file)):
         request.note("taken_as_one_document", [request.prefix + file.name])
     return Source([], iter([whole_file(file, request)]), document_count=1)
+
+
+def _may_be_list(lines: list[str]) -> bool:
+    """Whether each line may be a document. Headlines have no full stop, and an article's paragraphs do."""
+    if len(lines) < FEW_LINES or lines[0].lstrip().startswith("<"):
+        return False
+    return len(lines) >= MANY_LINES or not any("。" in line for line in lines)
 
 
 def whole_file(file: File, request: Request) -> Document:
