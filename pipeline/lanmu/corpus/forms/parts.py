@@ -59,11 +59,12 @@ def _find_parts(folder: Folder, request: Request) -> dict[str, list[Entry]]:
     files = [] if flat_folder.recognises(folder, request) else data_files(folder)
     entries: list[Entry] = [*folder.folders, *files]
     parts = {part: [entry for entry in entries if part_of(entry.name) == part] for part in PART_NAMES}
-    # "answer" is the test part only where no other is. Beside "test", it holds that part's labels.
-    parts[TEST] = [entry for entry in parts[TEST] if not _is_only_answer(entry)] or parts[TEST]
-    if not parts[TEST]:  # Then "eval" is the test part. Beside a test part, it is a dev part.
-        parts[TEST] = [entry for entry in parts[DEV] if "eval" in entry.name.lower()]
-        parts[DEV] = [entry for entry in parts[DEV] if entry not in parts[TEST]]
+    # The test part is the first that is there of "test", "answer" and "eval". Beside "test", "answer" holds
+    # that part's labels, and "eval" is a dev part.
+    named_test = [entry for entry in parts[TEST] if not _is_only_answer(entry)]
+    named_eval = [entry for entry in parts[DEV] if "eval" in entry.name.lower()]
+    parts[TEST] = named_test or parts[TEST] or named_eval
+    parts[DEV] = [entry for entry in parts[DEV] if entry not in parts[TEST]]
     return {part: _without_packed_copies(entries) for part, entries in parts.items()}
 
 
