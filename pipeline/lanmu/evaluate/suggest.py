@@ -67,7 +67,7 @@ class LeaveOneOut:
         self.weights = multinomial(table, class_counts.category_sizes, self.alpha)
         self.weights -= self.weights[:, :1].copy()  # Only differences matter, and small sums round less.
         with np.errstate(divide="ignore"):
-            self.scores = self.counts @ self.weights + np.log(class_counts.category_sizes)
+            self.scores = self.counts @ self.weights + np.log(class_counts.category_sizes, dtype=np.float32)
 
         # Taking a document out lowers its words' counts in its own category, and that category's total.
         self.discounts = with_values(counts, self._discount(self.counts.data, own_counts))
