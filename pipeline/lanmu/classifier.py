@@ -13,7 +13,7 @@ from sklearn.exceptions import NotFittedError
 
 from lanmu.arguments import check_categories, check_texts, check_weights, number_categories, stop_lines
 from lanmu.base.errors import LanmuError
-from lanmu.base.files import write_bytes
+from lanmu.base.files import replacing
 from lanmu.base.language import tr
 from lanmu.base.messages import list_names
 from lanmu.base.settings import Settings
@@ -38,7 +38,7 @@ from lanmu.train.models import MODELS
 from lanmu.train.precision import PLACES
 from lanmu.train.predict import choose_cutoff
 from lanmu.train.stage import train_model
-from lanmu.train.storage import load_model, to_bytes
+from lanmu.train.storage import load_model, write_model
 from lanmu.workspace.options import OPTIONS, PRECISION, FilePath, one_of, parse_options, parse_value
 
 
@@ -226,7 +226,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
                     "{path}: this is not a lanmu model, so it is not overwritten. Give another path.",
                     path=path,
                 ) from None
-        write_bytes(path, to_bytes(model), durable=True)
+        with replacing(path, durable=True) as file:
+            write_model(model, file)
 
     @classmethod
     def load(cls, path: FilePath, encoder: FilePath | None = None) -> Self:

@@ -1,4 +1,5 @@
 import os
+import random
 
 import pytest
 
@@ -30,3 +31,9 @@ def test_a_corpus_edit_that_keeps_the_size_and_the_time_is_seen(lanmu, monkeypat
         file.write("芯片".encode())
     os.utime(path, ns=(before.st_mtime_ns, before.st_mtime_ns))
     assert lanmu.json("segment")["newly_tagged"] == 1
+
+
+@pytest.mark.parametrize("size", [0, 5, (2 << 20) + 5])
+def test_a_file_has_the_checksum_of_its_bytes(size):
+    content = random.Random(size).randbytes(size)
+    assert digests.file_checksum(write("file", content)) == digests.checksum(content)

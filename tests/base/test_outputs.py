@@ -2,6 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from lanmu.base.files import PARTIAL
+from lanmu.workspace import pipeline
 from support import write
 
 pytestmark = pytest.mark.system
@@ -17,3 +19,22 @@ def test_the_users_files_are_never_overwritten(lanmu, name):
     write(own, "edited")
     assert "has changed since lanmu wrote it" in lanmu.error("run", "--work", "mine")
     assert own.read_text() == "edited"
+
+
+def test_a_file_that_appears_while_a_model_is_written_is_kept(lanmu, monkeypatch):
+    real = pipeline.write_model
+
+    def write_model(model, file):
+        write("work/models/nb.lanmu", "my own")
+        real(model, file)
+
+    monkeypatch.setattr(pipeline, "write_model", write_model)
+    assert "lanmu did not write it" in lanmu.error("train")
+    assert [path.read_text() for path in Path("work/models").iterdir()] == ["my own"]
+
+
+def test_what_a_run_left_of_its_first_model_is_removed(lanmu):
+    lanmu("dictionary")
+    left = write(f"work/models/.1234{PARTIAL}", "half")
+    lanmu("train")
+    assert not left.exists()

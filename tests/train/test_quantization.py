@@ -24,7 +24,7 @@ def test_weights_that_were_never_rounded_are_stored_as_they_are():
 @pytest.mark.parametrize("spread", [1, 4])
 def test_a_compressed_archive_can_be_read_however_well_it_compresses(tmp_path, spread):
     weights, path = np.random.default_rng(0).integers(0, spread, (1000, 1000), np.int8), tmp_path / "a.zip"
-    archive.save(path, {}, {"weights": weights})
-    path.write_bytes(archive.compressed(path.read_bytes()))
+    with path.open("wb") as file:
+        archive.pack_compressed(file, {}, {"weights": weights})
     assert np.array_equal(archive.Archive(path)["weights"], weights)
     assert (path.stat().st_size < weights.size / 2) == (spread > 1)

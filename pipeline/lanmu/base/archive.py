@@ -74,13 +74,15 @@ def pack(file: BinaryIO, header: object, arrays: Mapping[str, np.ndarray]) -> No
                 np.lib.format.write_array(member, array, allow_pickle=False)
 
 
-def compressed(packed: bytes) -> bytes:
+def pack_compressed(file: BinaryIO, header: object, arrays: Mapping[str, np.ndarray]) -> None:
     """The same archive made smaller, unless it would then be over the limit for reading it."""
-    file = io.BytesIO()
-    with zipfile.ZipFile(io.BytesIO(packed)) as old, zipfile.ZipFile(file, "w") as new:
+    plain, smaller = io.BytesIO(), io.BytesIO()
+    pack(plain, header, arrays)
+    with zipfile.ZipFile(plain) as old, zipfile.ZipFile(smaller, "w") as new:
         for name in old.namelist():
             new.writestr(zipfile.ZipInfo(name), old.read(name), zipfile.ZIP_DEFLATED, compresslevel=1)
-    return file.getvalue() if len(packed) <= MAX_EXPANSION * file.tell() else packed
+    is_within_limit = len(plain.getbuffer()) <= MAX_EXPANSION * len(smaller.getbuffer())
+    file.write((smaller if is_within_limit else plain).getbuffer())
 
 
 def save(path: Path, header: object, arrays: Mapping[str, np.ndarray]) -> None:

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import xxhash
@@ -12,6 +12,20 @@ _COARSE_NANOSECONDS = 10_000_000
 
 def checksum(content: bytes) -> str:
     return xxhash.xxh3_128_hexdigest(content)
+
+
+def file_checksum(path: Path) -> str:
+    """The same as `checksum` of the file's bytes, without holding them all in memory."""
+    state = xxhash.xxh3_128()
+    for block in _blocks(path):
+        state.update(block)
+    return state.hexdigest()
+
+
+def _blocks(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            yield block
 
 
 def digest(*values: object) -> str:
@@ -32,9 +46,8 @@ def stamp(paths: Iterable[str]) -> str:
         line = f"{path} {stat.st_size} {stat.st_mtime_ns} {changed} {stat.st_ino}\n"
         state.update(line.encode(errors="surrogatepass"))
         if changed % _COARSE_NANOSECONDS == 0:
-            with Path(path).open("rb") as file:
-                while block := file.read(1 << 20):
-                    state.update(block)
+            for block in _blocks(Path(path)):
+                state.update(block)
     return state.hexdigest()
 
 

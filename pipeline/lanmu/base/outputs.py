@@ -1,13 +1,14 @@
 """Writing into a folder that may hold the user's own files."""
 
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
-from lanmu.base.digests import checksum
+from lanmu.base.digests import checksum, file_checksum
 from lanmu.base.errors import LanmuError
-from lanmu.base.files import PARTIAL, discard, patiently, read_json, write_json, write_together
+from lanmu.base.files import PARTIAL, discard, patiently, read_json, replacing, write_json, write_together
 from lanmu.base.paths import is_inside
 
 # A file's name -> {a checksum that lanmu wrote there: a digest of the inputs that it was made from}
@@ -30,7 +31,7 @@ class Outputs:
 
     def _checksum_on_disk(self, name: str) -> str | None:
         try:
-            return checksum(patiently((self.folder / name).read_bytes))
+            return patiently(lambda: file_checksum(self.folder / name))
         except FileNotFoundError:
             return None
 
@@ -72,6 +73,16 @@ class Outputs:
         write_json(self.ledger_file, self.ledger)
         write_together({self.folder / name: contents[name] for name in contents if old[name] != new[name]})
 
+    @contextmanager
+    def writing(self, name: str, inputs: str) -> Iterator[BinaryIO]:
+        """Write one file bit by bit, so that a large model is not in memory twice."""
+        with replacing(self.folder / name) as file:
+            yield file
+            file.flush()
+            new = file_checksum(Path(file.name))
+            self._record(name, self.check(name, new), new, inputs)
+            write_json(self.ledger_file, self.ledger)
+
     def claim(self, checksums: Mapping[str, str]) -> None:
         """Make way for exactly these files, which the caller then writes. lanmu's other files are removed."""
         # On a disk that ignores case, it/1.txt is the file that the ledger has as IT/1.txt.
@@ -103,9 +114,13 @@ class Outputs:
             del self.ledger[name]
         write_json(self.ledger_file, self.ledger)
 
-    def sweep(self) -> None:
-        """Remove the half-written files of a run that was killed."""
+    def sweep(self, *unrecorded_folders: str) -> None:
+        """Remove the half-written files of a run that was killed.
+
+        `writing` records a file only once it is whole, so name the folders that it is used in.
+        """
         folders = {(self.folder / name).parent for name in self.ledger} | {self.ledger_file.parent}
+        folders.update(self.folder / name for name in unrecorded_folders)
         for folder in folders:
             for path in folder.glob(f".*{PARTIAL}"):
                 discard(path)

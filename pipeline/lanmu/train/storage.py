@@ -1,8 +1,8 @@
 """The model file. docs/files.md describes its format."""
 
-import io
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
@@ -41,7 +41,7 @@ class _Header(_Identity):
     has_counts: bool = False
 
 
-def to_bytes(model: Model) -> bytes:
+def write_model(model: Model, file: BinaryIO) -> None:
     preparation, parts = model.preparation, learner_for(model.name).save(model.features, model.scorer)
     header = _Header(
         kind=KIND,
@@ -56,12 +56,12 @@ def to_bytes(model: Model) -> bytes:
         is_final=model.is_final,
         has_counts=model.counted_words is not None,
     )
-    file, fingerprints = io.BytesIO(), model.training_fingerprints
+    fingerprints = model.training_fingerprints
     arrays = parts.arrays | ({} if fingerprints is None else {"fingerprints": fingerprints})
     if model.counted_words:
         arrays |= model.counted_words.arrays(with_words=not isinstance(model.features, WordFeatures))
-    archive.pack(file, vars(header) | vars(parts.header), arrays)
-    return archive.compressed(file.getvalue()) if parts.compresses else file.getvalue()
+    pack = archive.pack_compressed if parts.compresses else archive.pack
+    pack(file, vars(header) | vars(parts.header), arrays)
 
 
 def load_model(path: Path) -> Model:

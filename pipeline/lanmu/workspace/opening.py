@@ -17,7 +17,7 @@ from lanmu.base.workers import Workers
 from lanmu.corpus.readers import check_exists
 from lanmu.train.models import MODELS
 from lanmu.workspace.folder import WorkFolder, nothing_trained
-from lanmu.workspace.pipeline import Pipeline, model_file
+from lanmu.workspace.pipeline import MODELS_FOLDER, Pipeline, model_file
 from lanmu.workspace.results import OnEvent
 
 
@@ -56,7 +56,7 @@ class Opener:
             before = work.remembered.settings
             start = work.starting_point(given)
             settings = start.updated(given)
-            work.outputs.sweep()
+            work.outputs.sweep(MODELS_FOLDER)
             is_new_corpus = not had_project or work.is_another_corpus(given)
             if had_project and is_new_corpus:
                 self.on_event(Note("another_corpus"))

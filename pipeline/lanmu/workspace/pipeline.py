@@ -28,12 +28,12 @@ from lanmu.train.learner import Purpose, TrainingData
 from lanmu.train.model import Model
 from lanmu.train.models import any_uses_dictionary, learner_for
 from lanmu.train.stage import train_model
-from lanmu.train.storage import load_model, to_bytes
+from lanmu.train.storage import load_model, write_model
 from lanmu.workspace.folder import WorkFolder
 from lanmu.workspace.results import DictionaryResult, OnEvent, SegmentResult, TrainResult
 
 T = TypeVar("T")
-DICTIONARY_FILE = "dict.txt"
+DICTIONARY_FILE, MODELS_FOLDER = "dict.txt", "models"
 MAX_EXPLAINED_WORDS = 8
 # The folders that hold each stage's code. An edit there redoes that stage and those after it.
 STAGE_CODE = {
@@ -45,7 +45,7 @@ STAGE_CODE = {
 
 
 def model_file(name: str, final: bool = False) -> str:
-    return f"models/{name}-final.lanmu" if final else f"models/{name}.lanmu"
+    return f"{MODELS_FOLDER}/{name}-final.lanmu" if final else f"{MODELS_FOLDER}/{name}.lanmu"
 
 
 @dataclass(frozen=True)
@@ -269,7 +269,8 @@ class Pipeline:
             file, inputs = model_file(name, final), self._model_inputs(name, final)
             self.work.outputs.check(file)  # before the work, and not only after it
             self._models[file] = train_model(name, data)
-            self.work.outputs.write({file: to_bytes(self._models[file])}, inputs)
+            with self.work.outputs.writing(file, inputs) as output:
+                write_model(self._models[file], output)
         files = {name: self.work.path / model_file(name, final) for name in names}
         result = TrainResult(files, due, len(data.documents), final)
         self.on_event(result)
