@@ -34,6 +34,6 @@ def test_a_corpus_edit_that_keeps_the_size_and_the_time_is_seen(lanmu, monkeypat
 
 
 @pytest.mark.parametrize("size", [0, 5, (2 << 20) + 5])
-def test_a_file_has_the_checksum_of_its_bytes(size):
+def test_a_file_has_the_checksum_of_its_bytes(tmp_path, size):
     content = random.Random(size).randbytes(size)
-    assert digests.file_checksum(write("file", content)) == digests.checksum(content)
+    assert digests.file_checksum(write(tmp_path / "file", content)) == digests.checksum(content)
