@@ -8,7 +8,6 @@ sheets, so the keys must stay the same in later releases.
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from functools import lru_cache
 from itertools import count
 
@@ -46,7 +45,11 @@ def _short_hash(text: str) -> int:
 def sheet_spelling(label: str) -> str:
     """Equal for all spellings of a category, and for what Excel makes of a number, as 7 of 007."""
     key = category_key(label)
-    return f"{Decimal(key).normalize():f}" if _NUMBER.fullmatch(key) else key
+    if not _NUMBER.fullmatch(key):
+        return key
+    whole, _, fraction = key.partition(".")
+    whole, fraction = whole.lstrip("0") or "0", fraction.rstrip("0")
+    return f"{whole}.{fraction}" if fraction else whole
 
 
 def check_distinct_in_sheets(categories: Iterable[str]) -> None:
