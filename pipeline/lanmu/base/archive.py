@@ -3,7 +3,7 @@
 import io
 import zipfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
@@ -44,6 +44,11 @@ class Archive:
 
     def __getitem__(self, name: str) -> np.ndarray:
         with self._open(f"{name}.npy") as member:
+            # numpy parses an array's header as Python code. In early releases of Python 3.11, that fails
+            # now and then if another thread is parsing too, and the file is not at fault.
+            with suppress(SystemError):
+                return np.lib.format.read_array(member, allow_pickle=False)
+            member.seek(0)
             return np.lib.format.read_array(member, allow_pickle=False)
 
     @contextmanager
