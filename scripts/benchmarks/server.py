@@ -45,7 +45,7 @@ def serving(*arguments: object) -> Iterator[tuple[str, psutil.Process]]:
             yield child.stdout.readline().decode().strip(), process
         finally:
             for one in [*process.children(True), process]:
-                one.terminate()
+                one.kill()  # The peer's workers inherit uvicorn's handler, and so ignore a request to end.
 
 
 def post(connection: HTTPConnection, path: str, body: bytes) -> bytes:
