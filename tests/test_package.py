@@ -77,3 +77,13 @@ def test_an_intel_mac_gets_a_numba_that_has_wheels_for_it():
         ]
         assert all("0.62.1" in rule.specifier for rule in rules)
         assert all("0.63.0" in rule.specifier for rule in rules) == allows_newer
+
+
+@pytest.mark.parametrize(("version", "name"), [("3.14", "opencc"), ("3.15", "opencc-py")])
+def test_each_python_gets_one_opencc_that_needs_no_compiler(version, name):
+    wanted = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
+    rules = [rule for rule in map(Requirement, wanted) if rule.name.startswith("opencc")]
+    chosen = [
+        rule.name for rule in rules if not rule.marker or rule.marker.evaluate({"python_version": version})
+    ]
+    assert chosen == [name]
