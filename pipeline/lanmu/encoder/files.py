@@ -1,6 +1,7 @@
 """Finding an encoder's files, and downloading them the first time."""
 
 import hashlib
+import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,9 +16,10 @@ from lanmu.base.settings import HUB_NAME
 from lanmu.tagger import prepared
 
 # Weights in other formats are pickles, and a repository's .py files are code. Neither is ever fetched.
-_WEIGHTS = ("model.safetensors", "model-*-of-*.safetensors")
+_WHOLE, _SHARDS = _WEIGHTS = ("model.safetensors", "model-*-of-*.safetensors")
+_SHARD_INDEX = "model.safetensors.index.json"
 _OTHER_FILES = (
-    "config.json", "model.safetensors.index.json", "tokenizer.json", "tokenizer_config.json", "vocab.txt",
+    "config.json", _SHARD_INDEX, "tokenizer.json", "tokenizer_config.json", "vocab.txt",
     "vocab.json", "merges.txt", "special_tokens_map.json", "added_tokens.json", "sentencepiece.bpe.model",
     "spiece.model",
 )  # fmt: skip
@@ -59,7 +61,16 @@ def _files(folder: Path, patterns: tuple[str, ...]) -> list[Path]:
 
 def _is_complete(folder: Path) -> bool:
     has_vocabulary = _files(folder, ("tokenizer.json", "vocab.*", "*.model"))
-    return bool(_files(folder, _WEIGHTS) and has_vocabulary and (folder / "config.json").is_file())
+    return _has_all_weights(folder) and bool(has_vocabulary) and (folder / "config.json").is_file()
+
+
+def _has_all_weights(folder: Path) -> bool:
+    """A shard's name says how many there are, as in model-00001-of-00003.safetensors."""
+    shards = _files(folder, (_SHARDS,))
+    if not shards:
+        return (folder / _WHOLE).is_file()
+    total = shards[0].stem.rpartition("-")[2]
+    return total.lstrip("0") == str(len(shards)) and (folder / _SHARD_INDEX).is_file()
 
 
 def _incomplete(name: str) -> LanmuError:
@@ -89,13 +100,17 @@ def _download(name: str, on_note: Callable[[Note], None], may_download: bool) ->
             "also give --encoder a folder.",
             name=name,
         )
-    patterns = [*_WEIGHTS, *_OTHER_FILES]
+    # hf-xet would fetch the weights from a server of its own, and not from the mirror.
+    was_xet_disabled = constants.HF_HUB_DISABLE_XET
+    constants.HF_HUB_DISABLE_XET = was_xet_disabled or bool(os.environ.get("HF_ENDPOINT"))
     try:
-        plan = snapshot_download(name, allow_patterns=patterns, dry_run=True)
+        plan = snapshot_download(name, allow_patterns=[*_WEIGHTS, *_OTHER_FILES], dry_run=True)
         if any(file.filename.endswith(".safetensors") for file in plan):
             size = sum(file.file_size or 0 for file in plan if file.will_download)
             on_note(Note("downloading", name, [constants.ENDPOINT], round(size / 1e6)))
-            return Path(snapshot_download(name, allow_patterns=patterns))
+            # The weights come last, so a folder that has them all lacks nothing else.
+            snapshot_download(name, allow_patterns=list(_OTHER_FILES))
+            return Path(snapshot_download(name, allow_patterns=list(_WEIGHTS)))
     except Exception as error:  # The library and its HTTP client raise many kinds.
         cause = str(error).strip().partition("\n")[0][:200]
         raise LanmuError(
@@ -106,6 +121,8 @@ def _download(name: str, on_note: Callable[[Note], None], may_download: bool) ->
             endpoint=constants.ENDPOINT,
             cause=cause,
         ) from None
+    finally:
+        constants.HF_HUB_DISABLE_XET = was_xet_disabled
     raise _incomplete(name)
 
 
