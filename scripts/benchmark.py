@@ -9,7 +9,7 @@ import tempfile
 from contextlib import chdir
 from pathlib import Path
 
-from benchmarks import forms, pipeline, pretrained, server, spreadsheets
+from benchmarks import forms, panel, pipeline, pretrained, server, spreadsheets
 from benchmarks.jobs import (
     HEADLINE,
     Benchmark,
@@ -22,7 +22,7 @@ SECTIONS = {
     section.__name__: section
     for section in (
         *(pipeline.tagging, pipeline.run, pipeline.scaling, pipeline.svm),
-        *(pipeline.other, pipeline.compare, pipeline.predict),
+        *(panel.panel, pipeline.other, pipeline.compare, pipeline.predict),
         *(spreadsheets.audit, spreadsheets.precision, spreadsheets.workbook),
         *(pretrained.bert, pretrained.bert_speed),
         *(server.tick, server.http, server.endurance),

@@ -2,8 +2,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from sklearn.metrics import f1_score
 
-from invented import articles, body
+from invented import CATEGORIES, articles, body
 from lanmu import Classifier
 from support import HEALTH, write, write_folders
 
@@ -61,3 +62,12 @@ def test_confidence_on_short_texts_is_near_the_accuracy(name):
     labels, _, headlines = zip(*articles(200, start=500, words=8), strict=True)
     confidence = model.predict_proba(headlines).max(axis=1).mean()
     assert confidence == pytest.approx(model.score(headlines, labels), abs=0.1)
+
+
+def test_small_categories_keep_their_documents_beside_a_large_one():
+    def feed(sizes, start):
+        return [(body(c, start + n, on_subject=0.1), c) for c, size in sizes.items() for n in range(size)]
+
+    model = Classifier("svm").fit(*zip(*feed({"a": 80, "b": 10, "c": 10}, 0), strict=True))
+    texts, truth = zip(*feed(dict.fromkeys(CATEGORIES, 60), 1000), strict=True)
+    assert f1_score(truth, model.predict(texts), average="macro") > 0.93

@@ -172,12 +172,11 @@ def _other_parts(
     model: Model, batch: TaggedBatch, best_two: np.ndarray
 ) -> tuple[tuple[float, float], tuple[float, float] | None]:
     """The bias, and the encoder's part if the model has one."""
-    scorer = model.scorer
+    scorer, extracted = model.scorer, model.features.extract(batch, np.zeros(1, np.intp))
     if isinstance(scorer, LinearScorer):
-        return tuple(scorer.bias[best_two].tolist()), None
+        return tuple(scorer.bias_at(np.diff(extracted.indptr))[0, best_two].tolist()), None
     assert isinstance(scorer, MixedScorer)
     (of_words,), (of_encoder,) = scorer.factors(batch.lengths)
-    logits = scorer.head.logits(model.features.extract(batch, np.zeros(1, np.intp)).vectors)[0]
-    return tuple((of_words * scorer.words.bias[best_two]).tolist()), tuple(
-        (of_encoder * logits[best_two]).tolist()
-    )
+    bias = of_words * scorer.words.bias_at(np.diff(extracted.counts.indptr))[0, best_two]
+    logits = of_encoder * scorer.head.logits(extracted.vectors)[0, best_two]
+    return tuple(bias.tolist()), tuple(logits.tolist())

@@ -61,7 +61,12 @@ class LinearScorer:
     def score(self, counts: Matrix) -> Scores:
         vectors = self.vectors(counts)
         vectors = with_values(vectors, vectors.data.astype(self.weights.dtype, copy=False))
-        return Scores(vectors @ self.weights + self.bias, evidence=np.diff(counts.indptr))
+        evidence = np.diff(counts.indptr)
+        return Scores(vectors @ self.weights + self.bias_at(evidence), evidence)
+
+    def bias_at(self, evidence: np.ndarray) -> np.ndarray:
+        """Documents × categories: the bias in documents with that much evidence."""
+        return np.broadcast_to(self.bias, (len(evidence), len(self.bias)))
 
     def weights_at(self, columns: np.ndarray, categories: np.ndarray, evidence: np.ndarray) -> np.ndarray:
         """The weights of each feature for its row of `categories`, in a document with that much evidence."""

@@ -16,7 +16,7 @@ from lanmu.train.model import About, LinearScorer, Model
 from lanmu.train.models import MODELS, learner_for
 from lanmu.train.word_features import WordFeatures
 
-KIND, FORMAT = "lanmu model", 2
+KIND, FORMAT = "lanmu model", 3
 
 
 @dataclass(frozen=True)

@@ -55,7 +55,9 @@ class Svm:
     def fit(self, data: TrainingData) -> Fitted:
         examples = count_examples(data)
         calibration = _calibrate(examples, data)
-        columns, scorer = fit_svm(examples.counts, examples.middles, len(data.categories), data.workers.jobs)
+        columns, scorer = fit_svm(
+            examples.counts, examples.middles, len(data.categories), len(data.documents), data.workers.jobs
+        )
         features = examples.features_of(columns)
         return Fitted(features, scorer, calibration, counted_words(data, features, scorer))
 

@@ -42,7 +42,13 @@ class Examples:
     middles: Matrix
 
     def fit(self, rows: np.ndarray, data: TrainingData) -> tuple[np.ndarray, LinearScorer]:
-        return fit_svm(self.counts[rows], self.middles[rows], len(data.categories), data.workers.jobs)
+        return fit_svm(
+            self.counts[rows],
+            self.middles[rows],
+            len(data.categories),
+            len(data.documents),
+            data.workers.jobs,
+        )
 
     def features_of(self, columns: np.ndarray) -> GramFeatures:
         return GramFeatures(self.features.reader, self.features.keys[columns])

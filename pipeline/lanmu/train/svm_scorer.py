@@ -7,6 +7,8 @@ import numpy as np
 from lanmu.base.matrices import Matrix, with_values
 from lanmu.train.model import LinearScorer, Scores
 
+SHORT_SHARE = 0.25  # A text is short if it has less than this share of the median article's features.
+
 
 @dataclass(frozen=True)
 class UnitVectors:
@@ -36,6 +38,11 @@ class BlendedScorer(LinearScorer):
 
     def share(self, evidence: np.ndarray) -> np.ndarray:
         return np.maximum(1 - evidence / self.short_evidence, 0)
+
+    def bias_at(self, evidence: np.ndarray) -> np.ndarray:
+        """It was fitted on articles, and at its full size it would decide every headline."""
+        median_article = self.short_evidence / SHORT_SHARE
+        return np.sqrt(np.clip(evidence, 1, median_article) / median_article)[:, None] * self.bias
 
     def score(self, counts: Matrix) -> Scores:
         scores = super().score(counts)

@@ -19,11 +19,10 @@ from lanmu.base.workers import Workers
 from lanmu.dictionary.counts import DocumentCounts
 from lanmu.train.model import LinearScorer
 from lanmu.train.quantization import rounded
-from lanmu.train.svm_scorer import BlendedScorer, UnitVectors
+from lanmu.train.svm_scorer import SHORT_SHARE, BlendedScorer, UnitVectors
 
 TOLERANCE = 1.0  # A tighter one takes longer, and is no more accurate.
 ARTICLE_FEATURES = 250  # A corpus is of articles if its median document has this many: about 130 characters.
-SHORT_SHARE = 0.25  # A text is short if it has less than this share of that document's features.
 SHORT_STRENGTH, SHORT_ALPHA = 0.4, 0.01
 HARD_SHARE, MIN_DOCUMENTS = 0.5, 1000  # of the documents that each category is set against
 MAX_FEATURES, MAX_WEIGHTS = 500_000, 30_000_000
@@ -36,12 +35,14 @@ class _Recipe:
     loss: str
     cost: float  # C
     vote_share: float  # of the naive Bayes vote in a score
-    has_bias: bool
 
 
-# A bias that was fitted on articles would decide every headline. Among headlines alone, it helps.
-FOR_ARTICLES = _Recipe("hinge", cost=2, vote_share=0.03, has_bias=False)
-FOR_HEADLINES = _Recipe("squared_hinge", cost=1, vote_share=0.25, has_bias=True)
+FOR_HEADLINES = _Recipe("squared_hinge", cost=1, vote_share=0.25)
+
+
+def _for_articles(corpus_size: int) -> _Recipe:
+    """With few articles, a low C makes each category's weights rest on all of them, and not on a handful."""
+    return _Recipe("hinge", cost=float(np.clip(np.sqrt(corpus_size) / 60, 0.3, 2)), vote_share=0.03)
 
 
 @dataclass(frozen=True)
@@ -53,8 +54,7 @@ class _Problem:
     document_frequencies: np.ndarray
     sums: np.ndarray  # of each feature, over the documents
     sums_of_squares: np.ndarray
-    sample_weights: np.ndarray | None
-    category_count: int
+    sample_weights: np.ndarray
     recipe: _Recipe
 
 
@@ -68,11 +68,12 @@ class _Solution:
 
 
 def fit_svm(
-    counts: DocumentCounts, middles: Matrix, category_count: int, jobs: int
+    counts: DocumentCounts, middles: Matrix, category_count: int, corpus_size: int, jobs: int
 ) -> tuple[np.ndarray, LinearScorer]:
     """The columns of `counts` that the model uses, and its scorer.
 
     `middles` has a row for each document, which is empty unless the document is an article.
+    `corpus_size` counts the documents that a fold holds back too, so that its model has the real one's C.
     """
     frequencies = np.bincount(counts.matrix.indices, minlength=counts.matrix.shape[1])
     columns = _commonest_features(frequencies, min(MAX_FEATURES, MAX_WEIGHTS // category_count))
@@ -82,7 +83,7 @@ def fit_svm(
     sources = np.concatenate([np.arange(len(counts)), articles])  # the document that each example is from
     vectors = UnitVectors(idf)(sparse.vstack([counts.matrix[:, columns], middles[articles][:, columns]]))
     sizes = np.diff(vectors.indptr[: len(counts) + 1])
-    recipe = FOR_ARTICLES if np.median(sizes) >= ARTICLE_FEATURES else FOR_HEADLINES
+    recipe = _for_articles(corpus_size) if np.median(sizes) >= ARTICLE_FEATURES else FOR_HEADLINES
 
     weights = np.zeros((len(columns), category_count), np.float32)
     short_weights = np.zeros(weights.shape, np.float32)  # It takes no memory unless it is filled.
@@ -97,10 +98,7 @@ def fit_svm(
             document_frequencies=frequencies,
             sums=np.bincount(features, values, len(columns)),
             sums_of_squares=np.bincount(features, values**2, len(columns)),
-            sample_weights=None
-            if counts.weights is None
-            else (counts.weights / counts.weights.mean())[sources],
-            category_count=len(present),
+            sample_weights=balanced_weights(counts)[sources],
             recipe=recipe,
         )
         memberships = (counts.labels[sources] == label for label in present)
@@ -108,7 +106,7 @@ def fit_svm(
         solutions = Workers(min(jobs, 2)).map(_fit_category, memberships, problem)
         for label, solution in zip(present, solutions, strict=True):
             weights[:, label], bias[label] = rounded(solution.weights), solution.bias
-            if recipe is FOR_ARTICLES:
+            if recipe is not FOR_HEADLINES:
                 short_weights[:, label] = rounded(solution.short_weights)
 
     order = np.argsort(columns)
@@ -116,6 +114,13 @@ def fit_svm(
     if recipe is FOR_HEADLINES:  # It has learned from short texts, and needs no help with them.
         return columns[order], LinearScorer(*parts)
     return columns[order], BlendedScorer(*parts, short_weights[order], SHORT_SHARE * float(np.median(sizes)))
+
+
+def balanced_weights(counts: DocumentCounts) -> np.ndarray:
+    """A weight for each document, by which all categories weigh the same, inside an SVM's rest too."""
+    sizes = np.bincount(counts.labels)
+    weights = len(counts) / np.count_nonzero(sizes) / sizes[counts.labels]
+    return weights if counts.weights is None else weights * counts.weights / counts.weights.mean()
 
 
 def _commonest_features(frequencies: np.ndarray, room: int) -> np.ndarray:
@@ -168,24 +173,14 @@ def _fit_category(is_member: np.ndarray, problem: _Problem) -> _Solution:
     values *= hard.data
     values /= length
 
-    class_weight = len(is_member) / problem.category_count / is_member.sum()  # as if all were one size
-    solver = LinearSVC(
-        C=recipe.cost,
-        loss=recipe.loss,
-        fit_intercept=recipe.has_bias,
-        class_weight={True: class_weight, False: 1},
-        tol=TOLERANCE,
-        dual=True,
-        random_state=0,
-    )
-    sample_weights = None if problem.sample_weights is None else problem.sample_weights[rows]
+    solver = LinearSVC(C=recipe.cost, loss=recipe.loss, tol=TOLERANCE, dual=True, random_state=0)
     with _solver_lock, config_context(assume_finite=True), warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
-        solver.fit(with_values(hard, values), is_member[rows], sample_weights)
+        solver.fit(with_values(hard, values), is_member[rows], problem.sample_weights[rows])
     # A little of naive Bayes itself steadies the answers.
     steadying = recipe.vote_share / max(votes[:document_count].std(), 0.1)
     return _Solution(
         weights=solver.coef_[0] * scale / length + steadying * ratios,
         short_weights=_short_weights(own_sums, problem.sums - own_sums),
-        bias=float(np.ravel(solver.intercept_)[0]),
+        bias=float(solver.intercept_[0]),
     )
