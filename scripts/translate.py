@@ -20,7 +20,16 @@ SOURCES = [("**.py", "python"), ("**.html", "jinja2"), ("**.svg", "jinja2")]
 # The functions that take a message first, or a singular and a plural
 KEYWORDS: dict[str, tuple[int, ...] | None] = {
     **dict.fromkeys(
-        ("tr", "later", "LanmuError", "FileInTheWay", "OversizedArchive", "UnreadableText", "_error")
+        (
+            "tr",
+            "later",
+            "LanmuError",
+            "DamagedCache",
+            "FileInTheWay",
+            "OversizedArchive",
+            "UnreadableText",
+            "_error",
+        )
     ),
     **dict.fromkeys(("trn", "later_plural"), (1, 2)),
 }

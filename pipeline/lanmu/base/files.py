@@ -55,10 +55,14 @@ def discard(path: Path) -> None:
         path.unlink()
 
 
+class DamagedCache(LanmuError):
+    """This is no fault of the options."""
+
+
 def reject_cache_file(path: Path) -> NoReturn:
     """Remove a damaged file that the next run will make again, and say so."""
     discard(path)
-    raise LanmuError(
+    raise DamagedCache(
         "{path}: this cache file was damaged, and is now removed. Run again.", path=path
     ) from None
 

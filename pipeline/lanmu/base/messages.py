@@ -19,6 +19,7 @@ class Note:
     subject: str = ""
     names: list[str] = field(default_factory=list)
     count: int = 0
+    command: str = ""  # that the user may run next
 
     @classmethod
     def listing(cls, kind: str, names: Iterable[str], subject: str = "") -> "Note":

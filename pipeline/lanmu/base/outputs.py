@@ -35,9 +35,13 @@ class Outputs:
         except FileNotFoundError:
             return None
 
+    def inputs_of(self, name: str) -> str | None:
+        """What the file on disk was made from, or None if it is not as lanmu wrote it."""
+        return self.ledger.get(name, {}).get(self._checksum_on_disk(name) or "")
+
     def is_current(self, name: str, inputs: str) -> bool:
-        versions = self.ledger.get(name, {})
-        return inputs in versions.values() and versions.get(self._checksum_on_disk(name) or "") == inputs
+        # The first test saves reading a large file that cannot be current.
+        return inputs in self.ledger.get(name, {}).values() and self.inputs_of(name) == inputs
 
     def check(self, name: str, replacement: str | None = None, ledger_name: str | None = None) -> str | None:
         """The file's checksum, if it is there. It is an error if replacing the file would lose anything."""

@@ -30,6 +30,13 @@ def command_line(words: list[str]) -> str:
     return " ".join(map(_quoted, words))
 
 
+def lanmu_command(work: Path, *arguments: str) -> str:
+    """A command for this work folder, to be run from the current folder."""
+    return command_line(
+        ["lanmu", *arguments, *([] if work == Path.cwd() / "work" else ["--work", short_path(work)])]
+    )
+
+
 def _quoted(word: str) -> str:
     if os.name == "nt":
         return word if re.fullmatch(r"[\w.:\\/-]+", word) else '"{}"'.format(word.replace('"', '""'))

@@ -111,7 +111,7 @@ class Settings:
         """The arguments of `lanmu run` that lead to these settings from the defaults, or from `since`."""
         start = since if since and since.corpus == self.corpus else Settings()
         shown = self.with_paths(show_path)
-        words = [shown.corpus] if shown.corpus and self.corpus != start.corpus else []
+        words = [shown.corpus or UNSET] if self.corpus != (since or start).corpus else []
         for field in fields(self)[1:]:
             if getattr(self, field.name) != getattr(start, field.name) or field.name in always:
                 words += _spelled_out(field.name, getattr(shown, field.name))

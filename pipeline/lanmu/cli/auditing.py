@@ -65,7 +65,7 @@ def audit(
         console.notice(
             tr(
                 "If each pair of similar names is one category: {command}",
-                command=running.command("lanmu", "run", *merged.arguments(since=remembered)),
+                command=printer.command("run", *merged.arguments(since=remembered)),
             )
         )
     if output:
@@ -81,7 +81,7 @@ def audit(
             tr(
                 "Next: fill in its column `correction` with a category, (keep) or (drop), save it, and "
                 "run `{command}`.",
-                command=running.command("lanmu", "run", *corrected.arguments(since=remembered)),
+                command=printer.command("run", *corrected.arguments(since=remembered)),
             )
         )
     else:

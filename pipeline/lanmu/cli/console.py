@@ -127,6 +127,8 @@ class _ProgressBar:
         self._task = ""
 
     def show(self, progress: Progress) -> None:
+        if not sys.stderr.isatty():  # A bar is no use in a log.
+            return
         if progress.task != self._task or (self._bar is not None and progress.done < self._bar.n):
             self.finish()
             self._task = progress.task
@@ -143,7 +145,6 @@ class _ProgressBar:
                 initial=progress.done,
                 bar_format=with_total if progress.total else "{desc}: {n_fmt} {unit}",
                 smoothing=0,  # The time that is left follows from the mean rate.
-                mininterval=0.1 if sys.stderr.isatty() else 10,  # A log needs few updates.
             )
         self._bar.total = progress.total
         self._bar.update(progress.done - self._bar.n)

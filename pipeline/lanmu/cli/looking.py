@@ -62,11 +62,12 @@ def history(run: int | None, output: Path | None, running: Running) -> None:
 
     if output and not run:
         raise click.UsageError(tr("--output is for the list that --stop-list RUN names."))
-    workspace = Printer(running).workspace
+    printer = Printer(running)
+    workspace = printer.workspace
     if run and output:
         check_is_new(output)
         write_file([BOM, workspace.earlier_stop_list(run)], output)
-        again = running.command("lanmu", "run", "--stopwords", str(output))
+        again = printer.command("run", "--stopwords", str(output))
         console.notice(tr("Wrote {path}. To use it, run `{command}`.", path=output, command=again))
     elif run and running.as_json:
         console.say_json(workspace.earlier_stop_list(run).splitlines())

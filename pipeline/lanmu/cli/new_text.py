@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from lanmu.corpus.document import Document
     from lanmu.corpus.request import Request
     from lanmu.workspace.choosing import ChosenModel
+    from lanmu.workspace.workspace import Workspace
 
 model_option = click.option(
     "--model",
@@ -35,8 +36,8 @@ model_option = click.option(
 @contextmanager
 def opened_model(
     choice: str | None, options: Options, running: Running
-) -> Iterator[tuple["ChosenModel", Workers]]:
-    """A model file as it is, or one of the work folder's. With it come workers."""
+) -> Iterator[tuple["ChosenModel", "Workspace"]]:
+    """A model file as it is, or one of the work folder's. With it comes the workspace."""
     from lanmu.cli.printer import Printer
 
     with Printer(running).workspace as workspace:
@@ -53,7 +54,7 @@ def opened_model(
             )
         else:
             console.notice(tr("Model: {name}, from {path}", name=name, path=path))
-        yield chosen, workspace.workers
+        yield chosen, workspace
 
 
 def _documents(paths: list[Path], request: "Request") -> Iterator["Document"]:
@@ -123,8 +124,8 @@ def predict(
     target = parse_value("--precision", precision, PRECISION)
     wishes = PredictOptions(parse_options(options), top, least, target, lines)
     with (
-        opened_model(model, options, running) as (chosen, workers),
-        start_predictor(chosen, wishes, workers) as predictor,
+        opened_model(model, options, running) as (chosen, workspace),
+        start_predictor(chosen, wishes, workspace.workers) as predictor,
     ):
         answers.announce(predictor.cutoff)
         predictor.expect(sources)

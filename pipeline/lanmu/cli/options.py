@@ -11,7 +11,6 @@ import click
 
 from lanmu.base.errors import LanmuError
 from lanmu.base.language import later, tr
-from lanmu.base.paths import command_line
 from lanmu.base.settings import REPEATED_OPTIONS, SEGMENT_OPTIONS
 from lanmu.workspace.options import OPTIONS, PATH, ValueType
 
@@ -100,10 +99,6 @@ class Running:
     scheduler: str | None
     as_json: bool
     checkout: Path | None  # if a numbered script started the command
-
-    def command(self, *words: str) -> str:
-        """A command for the user to run next, in the same work folder."""
-        return command_line([*words, *(["--work", self.work] if self.work else [])])
 
 
 corpus_argument = click.argument("corpus", type=Checked(PATH), required=False, metavar="[CORPUS]")

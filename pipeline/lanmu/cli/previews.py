@@ -60,10 +60,10 @@ def suggest(top: int | None, apply: bool, options: Options, running: Running) ->
                 stop_list=stop_list,
             )
         )
-        console.notice(tr("Next: {command}", command=running.command("lanmu", "run", *result.arguments)))
+        console.notice(tr("Next: {command}", command=printer.command("run", *result.arguments)))
     elif suggestions:
-        again = running.command(
-            "lanmu", "suggest", *result.arguments, *(["--top", str(top)] if top else []), "--apply"
+        again = printer.command(
+            "suggest", *result.arguments, *(["--top", str(top)] if top else []), "--apply"
         )
         console.notice(tr("Next: `{again}` appends them to {stop_list}.", again=again, stop_list=stop_list))
 
@@ -160,7 +160,7 @@ def compare(
     selectors = UNSET if sizes and sizes.lower() == UNSET else selectors
     with printer.workspace as workspace:
         result = workspace.compare(corpus, selectors=selectors, sizes=sizes, folds=folds, **options)
-    best = running.command("lanmu", "run", *result.best_arguments)
+    best = printer.command("run", *result.best_arguments)
     if running.as_json:
         rows = [asdict(row) for row in result.results]
         console.say_json({"folds": folds, "best": rows[0], "command": best, "results": rows})

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from lanmu.base.language import later, tr, trn
 from lanmu.base.messages import Note, Progress, list_names
-from lanmu.base.paths import command_line, short_path
+from lanmu.base.paths import command_line, lanmu_command, short_path
 from lanmu.base.settings import Settings
 from lanmu.cli import console
 from lanmu.cli.options import Running
@@ -35,12 +35,16 @@ class Printer:
     def path(self, name: str) -> str:
         return short_path(self.workspace.path / name)
 
+    def command(self, *arguments: str) -> str:
+        """A command for the user to run next, in the same work folder."""
+        return lanmu_command(self.workspace.path, *arguments)
+
     def next_stage(self, stage: str) -> None:
-        checkout = self.running.checkout
-        words = (
-            ("python", short_path(checkout / "scripts" / SCRIPTS[stage])) if checkout else ("lanmu", stage)
-        )
-        console.notice(tr("Next: {command}", command=self.running.command(*words)))
+        command, checkout, work = self.command(stage), self.running.checkout, self.running.work
+        if checkout:
+            script = short_path(checkout / "scripts" / SCRIPTS[stage])
+            command = command_line(["python", script, *(["--work", work] if work else [])])
+        console.notice(tr("Next: {command}", command=command))
 
     def show(self, event: Event) -> None:
         match event:

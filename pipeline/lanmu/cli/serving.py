@@ -74,11 +74,11 @@ def _serve_model(server: "Server", model: str | None, options: Options, running:
     from lanmu.cli.new_text import opened_model
     from lanmu.web.predicting import prediction_routes
 
-    with opened_model(model, options, running) as (chosen, workers):
-        serving = chosen.model.for_serving(workers.jobs)
+    with opened_model(model, options, running) as (chosen, workspace):
+        serving = chosen.for_serving(workspace.workers.jobs)
         prepare_to_stay()
         server.run(
-            prediction_routes(lambda: serving, workers.jobs),
+            prediction_routes(lambda: serving, workspace),
             lambda: _announce(server, running),
             on_stop=lambda: None,
         )
@@ -109,7 +109,7 @@ def _serve_report(server: "Server", opens_browser: bool, running: Running) -> No
         workspace.close()
 
     server.run(
-        [*prediction_routes(lambda: page.figures.serving, workspace.workers.jobs), *page.routes()],
+        [*prediction_routes(page.served, workspace), *page.routes()],
         on_ready,
         on_stop,
     )

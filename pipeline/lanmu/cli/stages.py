@@ -120,7 +120,7 @@ def train(options: Options, final: bool, force: bool, running: Running) -> None:
         console.notice(
             tr(
                 "Next: {command}",
-                command=running.command("lanmu", "predict", "TABLE", "--output", "answers.xlsx"),
+                command=printer.command("predict", "TABLE", "--output", "answers.xlsx"),
             )
         )
     else:
@@ -184,7 +184,7 @@ def _print_report(result: "EvaluationResult", printer: "Printer") -> None:
             path=printer.path("report.html"),
         )
     )
-    suggest, again = running.command("lanmu", "suggest"), running.command("lanmu", "run")
+    suggest, again = printer.command("suggest"), printer.command("run")
     console.notice(
         tr(
             "Next: edit {stop_list} or try `{suggest}`, then `{again}`.",

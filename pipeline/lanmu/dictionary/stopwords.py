@@ -13,6 +13,7 @@ from lanmu.base.files import read_if_there, replacing
 from lanmu.base.list_files import ListFile, read_list
 from lanmu.base.traditional import simplify_words
 
+SUGGEST_MARK = "lanmu suggest"  # Its comment has this in every language.
 _SEPARATOR = re.compile(r"[,，、;；]")
 _TAGGED = re.compile(r"(.+)/([a-z][a-z0-9_]*)")
 _QUOTED = re.compile(r"""(["'])(\w.*)\1""")
@@ -53,6 +54,17 @@ def read_stop_lists(paths: Iterable[Path]) -> list[str]:
     return [line for path in paths for line in read_list(path).text.splitlines()]
 
 
+def suggested_lines(lines: list[str]) -> list[int]:
+    """The numbers of the lines from a comment of `suggest` to a blank line or another comment."""
+    numbers, is_inside = [], False
+    for number, line in enumerate(map(str.strip, lines)):
+        if not line or line.startswith("#"):
+            is_inside = SUGGEST_MARK in line
+        elif is_inside:
+            numbers.append(number)
+    return numbers
+
+
 def can_be_listed(words: list[str]) -> set[str]:
     """Those words, in normal form, that read back as themselves from a line of their own."""
     return {word for word in words if _words_on(word) == [word]}
@@ -64,7 +76,8 @@ def append_words(path: Path, words: list[str], comment: str | None = None) -> No
     def appended(old: ListFile) -> bytes:
         newline = match[0] if (match := re.search(r"\r\n|\r|\n", old.text)) else "\n"
         lines = [f"# {comment}", *words] if comment else words
-        if comment and old.text:
+        old_lines = old.text.splitlines()
+        if (comment and old.text) or len(old_lines) - 1 in suggested_lines(old_lines):
             lines = ["", *lines]
         if old.text and not old.text.endswith(("\r", "\n")):
             lines = ["", *lines]

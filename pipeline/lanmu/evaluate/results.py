@@ -121,7 +121,3 @@ class Report:
     stop_lists: list[str]
     stop_words: int
     version: str
-
-    def best_first(self) -> list[str]:
-        """The models' names, from the most accurate to the least."""
-        return sorted(self.models, key=lambda name: -self.models[name].accuracy)

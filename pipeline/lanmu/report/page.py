@@ -7,6 +7,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import groupby
 
+from markupsafe import Markup
+
 from lanmu.base.language import tr
 from lanmu.base.workers import Workers
 from lanmu.dictionary.stage import Dictionary
@@ -26,6 +28,7 @@ from lanmu.report.templating import template
 from lanmu.segment.index import SegmentedCorpus
 from lanmu.train.inspection import telling_words
 from lanmu.train.model import Model
+from lanmu.train.models import default_model, rank_of
 
 MAX_MAPS, MAX_BARS, MAX_DRAWN_BARS = 3, 1000, 200
 TELLING_CATEGORIES, TELLING_WORDS, SUGGESTIONS = 200, 10, 15
@@ -38,7 +41,8 @@ Values = dict[str, object]  # for a template
 class Comparison:
     results: list[SettingResult]  # the best first
     command: str  # that chooses the best
-    is_outdated: bool
+    is_outdated: bool  # whether the page's run had other training documents, stop words or options
+    suggested_words: int  # stop words that it left out, because `suggest` chose them
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,13 @@ class PageInputs:
     answers: dict[str, Answers]
     stop_lines: list[str]
     comparison: Comparison | None
+    comparison_inputs: str  # a digest of what a comparison for this run would be made from
     history: list[PastRun]
+
+    @property
+    def ranked_models(self) -> list[str]:
+        """Their names, starting with the default model."""
+        return sorted(self.models, key=rank_of)
 
 
 @dataclass(frozen=True)
@@ -60,7 +70,7 @@ class Page:
 
     @classmethod
     def of(cls, inputs: PageInputs, suggestions: Future[list[Suggestion]], workers: Workers) -> "Page":
-        maps = [heat_map(inputs, name) for name in inputs.report.best_first()[:MAX_MAPS]]
+        maps = [heat_map(inputs, name) for name in inputs.ranked_models[:MAX_MAPS]]
         confident = fill_cells(inputs.corpus, maps, inputs.models, workers)
         with_encoder = [heat.model for heat in maps if inputs.models[heat.model].has_encoder]
         confusions = {"maps": maps, "confident": confident, "with_encoder": with_encoder}
@@ -160,7 +170,7 @@ def _categories(inputs: PageInputs, best: HeatMap) -> Values:
 
 
 def _words(inputs: PageInputs) -> Values:
-    best = inputs.report.best_first()[0]
+    best = default_model(inputs.models)
     words = telling_words(inputs.models[best], TELLING_WORDS)
     allowed = can_be_listed([one.word for one in words if len(one.word) <= MAX_WORD_LENGTH])
     telling = [
@@ -173,13 +183,18 @@ def _words(inputs: PageInputs) -> Values:
     }
 
 
+def comparison_html(comparison: Comparison) -> Markup:
+    charts, leaders = curves.comparison_charts(comparison.results), comparison.results[:LEADERS]
+    section = template("sections/comparison.html")
+    return Markup(section.render(comparison=comparison, leaders=leaders, comparison_charts=charts))
+
+
 def _details(inputs: PageInputs) -> Values:
     report, comparison, settings = inputs.report, inputs.comparison, inputs.dictionary.settings
     head, *runs = history_rows(inputs.history)
     return {
-        "comparison": comparison,
-        "leaders": comparison.results[:LEADERS] if comparison else [],
-        "comparison_charts": curves.comparison_charts(comparison.results) if comparison else [],
+        "comparison": comparison_html(comparison) if comparison else "",
+        "comparison_inputs": inputs.comparison_inputs,
         "precision_rows": [
             ["--precision", *map(str, PRECISION_TARGETS)],
             *(

@@ -10,6 +10,7 @@ from lanmu.report.changes_text import MAX_DETAILED_MODELS, changes_text
 from lanmu.report.layout import percent, safe, shortened, table
 from lanmu.report.wording import CORRECTION_PROBLEMS, category_name, problem_lines
 from lanmu.segment.problems import Problem
+from lanmu.train.models import default_model
 
 MAX_ROWS, ROWS_WHEN_CUT = 40, 20
 MAX_PASSAGES = 3
@@ -17,7 +18,7 @@ MAX_PASSAGES = 3
 
 def categories_to_show(models: dict[str, ModelScores]) -> tuple[list[str], int]:
     """The tested categories, and how many of them to show at first. A long list starts with the weakest."""
-    scores = max(models.values(), key=lambda model: model.accuracy).categories
+    scores = models[default_model(models)].categories
     if len(scores) <= MAX_ROWS:
         return list(scores), len(scores)
     return sorted(scores, key=lambda category: scores[category].accuracy), ROWS_WHEN_CUT
@@ -63,7 +64,10 @@ def other_news_text(report: OtherNewsReport) -> str:
     notes = score_caveats(report.models, overlap, report.test_documents) + problem_lines(problems)
     if "also_in_training" not in report.problems:
         notes.append(
-            tr("The training documents are not at hand, so any copies of them here count like the rest.")
+            tr(
+                "An earlier lanmu wrote this model, so its file cannot tell which of these documents are "
+                "reprints of its training documents. Train it again before you trust these figures."
+            )
         )
     if unknown := report.unknown_categories:
         names = list_names((f"{category_name(name)} {count:,}" for name, count in unknown.items()), 20)

@@ -55,28 +55,27 @@ NOTES = {
     "stop_list_created": later("Created {subject} from the shipped list. It is yours to edit."),
     "stop_list_switched": later("The stop list is now {subject}, and no longer {names}."),
     "old_path_used": later("The work folder has moved without {subject}, so that is read where it was."),
-    "models_outdated": later(
-        "These models are scored as they were saved, though `lanmu run` would train them again: {names}."
+    "model_outdated": later(
+        "The {subject} model is out of date, because the documents, the stop list, the options or lanmu "
+        "have changed. It is used as it was saved. `{command}` trains it again."
     ),
+    "sample_model": later("This model was trained on the bundled sample, and not on news of your own."),
     "no_corrections": later("{names} has no corrections yet. Fill in its column `correction`, and save it."),
     "corrections_left": later(
         "These corrections no longer apply: {names}. To keep them, repeat --corrections for each."
     ),
     "final_outdated": later(
         "The final {subject} model is out of date, because the documents, the stop list, the options or "
-        "lanmu have changed. It is used as it is. `lanmu train --final` trains it again."
+        "lanmu have changed. It is used as it was saved. `{command}` trains it again."
     ),
-    "final_unchecked": later(
-        "lanmu cannot tell whether the final model is up to date, and uses it as it is. {subject}"
+    "model_unchecked": later(
+        "lanmu cannot tell whether the model is up to date, and uses it as it was saved. {subject}"
     ),
     "final_of_another_kind": later(
         "There is no final {subject} model, so the evaluated one is used. Final models: {names}."
     ),
     "downloading": later(
         "Downloading the encoder {subject} ({count:,} MB) from {names}. This happens only once."
-    ),
-    "inspected_outdated": later(
-        "This is {subject} as it was saved. It is out of date, so training would change it."
     ),
     "outside_final": later(
         "Documents outside the chosen categories or ids stay out of the final model too: {count:,}."
@@ -101,6 +100,10 @@ NOTES = {
     "final_not_scored": later(
         "These figures are for the evaluated models, but `lanmu predict` uses a final one. To score that, "
         "give its file to --model: {names}"
+    ),
+    "suggested_left_out": later(
+        "Stop words that `lanmu suggest` added do not count here, because it chose them on the documents "
+        "that are scored: {count:,}. They are the lines from its comment to the next blank line."
     ),
     "sizes_left_out": later("The whole dictionary has {count:,} words, so larger sizes are left out."),
 }
@@ -140,7 +143,7 @@ PROBLEMS = {
     "reprints": later("Reprints of an earlier document, with small changes"),
     "labelled_two_ways": later("With a copy under another category"),
     "also_in_training": later("Test documents that are also training documents, or reprints of them"),
-    "learned_by_final": later("Not scored, because the final model was trained on them"),
+    "learned_by_final": later("Not scored, because the final model was trained on them or on their reprints"),
     **CORRECTION_PROBLEMS,
 }
 _PARTS_OF_SPEECH = {
@@ -168,7 +171,7 @@ def category_name(category: str) -> str:
 def note_text(note: Note) -> str:
     sentence = NOTES.get(note.kind, f"{note.kind}: {{names}}.")  # A new reader's notes need no entry to show.
     names = list_names((_name_text(name) for name in note.names), 12, note.count if note.names else None)
-    return tr(sentence, subject=note.subject, names=names, count=note.count)
+    return tr(sentence, subject=note.subject, names=names, count=note.count, command=note.command)
 
 
 def log_notes(event: object) -> None:

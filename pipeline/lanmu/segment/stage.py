@@ -32,6 +32,11 @@ class Cache:
     code: str  # a digest of the stage's code
     reuses: bool = True  # False for --force
     saves_index: bool = True  # False for a preview under other options
+    may_tag: bool = True  # False for a command that only reads
+
+
+class NeedsTagging(Exception):
+    """The corpus has a text that is not in the cache, and the cache may not be added to."""
 
 
 def segment_corpus(
@@ -54,7 +59,8 @@ def segment_corpus(
 
     simplifies = settings.traditional == "convert"
     preparation = Preparation(load_user_words(user_lines, simplify=simplifies), simplifies)
-    shard_folder.mkdir(parents=True, exist_ok=True)
+    if cache.may_tag:
+        shard_folder.mkdir(parents=True, exist_ok=True)
     shards = stored_shards(shard_folder) if cache.reuses else []
     with closing(Spool(cache.folder)) as spool:
         request = Request(readers(), settings, spool)
@@ -65,8 +71,10 @@ def segment_corpus(
         ]
         indexer = CorpusIndexer(settings, read_corpus(files, request), corrections, request.log)
         known_keys = {key for shard in shards for key in shard.facts.content_keys.tolist()}
-        batches = in_batches(indexer.new_contents(known_keys), Content.size)
-        tagged = 0
+        new_contents, tagged = indexer.new_contents(known_keys), 0
+        if not cache.may_tag and next(new_contents, None):
+            raise NeedsTagging
+        batches = in_batches(new_contents, Content.size)
         for shard in workers.read_and_map(tag_shard, batches, shard_folder, settings.encoding, preparation):
             shards.append(shard)
             tagged += len(shard)

@@ -39,6 +39,11 @@ def rank_of(name: str) -> int:
     return list(MODELS).index(name)
 
 
+def default_model(names: Iterable[str]) -> str:
+    """The one of these that every command and page means, unless the user names another."""
+    return min(names, key=rank_of)
+
+
 def any_uses_dictionary(names: Iterable[str]) -> bool:
     return any(learner_for(name).uses_dictionary for name in names)
 

@@ -22,9 +22,10 @@ from lanmu.report.layout import percent
 from lanmu.report.page import Values, overall_values
 from lanmu.report.templating import environment
 from lanmu.report.wording import note_text
-from lanmu.train.models import MODELS
+from lanmu.train.models import MODELS, default_model
 from lanmu.web import lookups
 from lanmu.web.messages import PRIVATE, json_response, read_object, strings
+from lanmu.workspace.choosing import ChosenModel
 from lanmu.workspace.live import Figures, LiveWorkspace, State
 
 WAIT_SECONDS, CHECK_SECONDS = 20, 0.01
@@ -64,8 +65,13 @@ class LivePage:
 
     @property
     def figures(self) -> Figures:
-        assert self.workspace.state.figures
+        if self.workspace.state.figures is None:
+            raise _out_of_date()
         return self.workspace.state.figures
+
+    def served(self) -> ChosenModel:
+        assert self.workspace.state.serving
+        return self.workspace.state.serving
 
     @property
     def workers(self) -> Workers:
@@ -73,11 +79,13 @@ class LivePage:
 
     def page(self, _: Request) -> Response:
         state = self.workspace.state
-        assert state.page
+        if state.page is None:
+            return _html("outdated.html", {})
         inputs = state.page.inputs
         own = {
             "settings": inputs.dictionary.settings,
             "all_models": list(MODELS),
+            "ranked_models": inputs.ranked_models,
             "names": lookups.category_names(inputs),
             "page_number": state.page_number,
         }
@@ -93,7 +101,7 @@ class LivePage:
         ):
             await asyncio.sleep(CHECK_SECONDS)
         state = self.workspace.state
-        has_new_figures = str(state.figures_number) != request.query_params.get("figures")
+        has_new_figures = state.figures and str(state.figures_number) != request.query_params.get("figures")
         return json_response(_status(state) | (_figures(state) if has_new_figures else {}))
 
     async def edit_list(self, request: Request) -> Response:
@@ -126,12 +134,12 @@ class LivePage:
 
     async def explain(self, request: Request) -> Response:
         texts = strings((await read_object(request, ["texts"])).get("texts"), "texts")
-        return _html(
-            "answer.html", await run_in_threadpool(lookups.answer, self.figures.chosen, "\n".join(texts))
-        )
+        chosen = self.workspace.state.chosen
+        assert chosen
+        return _html("answer.html", await run_in_threadpool(lookups.answer, chosen, "\n".join(texts)))
 
     def _model(self, request: Request) -> str:
-        name = request.query_params.get("model") or self.figures.inputs.report.best_first()[0]
+        name = request.query_params.get("model") or default_model(self.figures.inputs.models)
         if name not in self.figures.inputs.models:
             raise _out_of_date()
         return name

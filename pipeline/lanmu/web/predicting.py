@@ -2,6 +2,8 @@
 
 import asyncio
 import json
+import threading
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -18,24 +20,47 @@ from lanmu.train.model import Model
 from lanmu.train.predict import choose_cutoff
 from lanmu.web.batching import Batcher, Job
 from lanmu.web.messages import MAX_BODY_BYTES, MAX_TEXTS, json_response, read_object, strings
+from lanmu.workspace.choosing import ChosenModel
 from lanmu.workspace.options import COUNT, PRECISION, SHARE, parse_value
+from lanmu.workspace.workspace import Workspace
 
 OPTIONS = {"top": COUNT, "min_confidence": SHARE, "precision": PRECISION}
 
 
-def prediction_routes(current_model: Callable[[], Model], jobs: int) -> list[Route]:
-    batcher = Batcher(jobs)
+class _OutdatedCheck:
+    """It looks at every file of the corpus, so its answer stands for ten times as long as that took."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace, self.lock = workspace, threading.Lock()
+        self.checked: ChosenModel | None = None
+        self.answer: bool | None = None
+        self.valid_until = 0.0
+
+    def __call__(self, chosen: ChosenModel) -> bool | None:
+        with self.lock:
+            if chosen is not self.checked or time.monotonic() > self.valid_until:
+                start = time.monotonic()
+                self.checked, self.answer = chosen, self.workspace.is_outdated(chosen)
+                self.valid_until = start + 10 * (time.monotonic() - start)
+            return self.answer
+
+
+def prediction_routes(served: Callable[[], ChosenModel], workspace: Workspace) -> list[Route]:
+    batcher, is_outdated = Batcher(workspace.workers.jobs), _OutdatedCheck(workspace)
 
     async def predict(request: Request) -> Response:
-        job = _job(await read_object(request, ["texts", *OPTIONS]), current_model())
+        job = _job(await read_object(request, ["texts", *OPTIONS]), served().model)
         predictions = await asyncio.wrap_future(batcher.submit(job))
         return json_response([prediction_record(one, job.top) for one in predictions])
 
-    async def health(_: Request) -> Response:
-        model = current_model()
-        return json_response(
-            {"status": "ok", "model": model.name, "is_final": model.is_final, "lanmu": VERSION}
-        )
+    def health(_: Request) -> Response:
+        chosen = served()
+        about = {
+            "model": chosen.model.name,
+            "is_final": chosen.model.is_final,
+            "out_of_date": is_outdated(chosen),
+        }
+        return json_response({"status": "ok", **about, "lanmu": VERSION})
 
     async def openapi(_: Request) -> Response:
         return json_response(description())

@@ -1,4 +1,4 @@
-"""Which of a work folder's models classifies new text."""
+"""The saved model that answers for a work folder. It is used as it is, and is never trained here."""
 
 from dataclasses import dataclass, replace
 from itertools import compress
@@ -6,60 +6,91 @@ from pathlib import Path
 
 from lanmu.base.errors import LanmuError
 from lanmu.base.messages import Note
-from lanmu.base.paths import short_path
+from lanmu.base.paths import lanmu_command, short_path
+from lanmu.report.events import describe
+from lanmu.segment.stage import NeedsTagging
 from lanmu.train.explain import Library
 from lanmu.train.model import Model
-from lanmu.train.models import MODELS, rank_of
+from lanmu.train.models import MODELS, default_model
 from lanmu.train.storage import load_model
+from lanmu.workspace.folder import WorkFolder
 from lanmu.workspace.pipeline import Pipeline, model_file
+
+
+@dataclass(frozen=True)
+class SavedModel:
+    """A model's file in a work folder."""
+
+    name: str
+    is_final: bool
+    path: Path
+    inputs: str | None  # a digest of what it was made from, or None if lanmu did not write it
 
 
 @dataclass(frozen=True)
 class ChosenModel:
     model: Model
     path: Path
-    scratch: Path | None  # a folder for unpacking the input
+    scratch: Path | None = None  # a folder for unpacking the input
     library: Library | None = None  # the training documents of a model that has an encoder
+    saved: SavedModel | None = None  # None for a file that the user named
+
+    def for_serving(self, jobs: int) -> "ChosenModel":
+        return replace(self, model=self.model.for_serving(jobs))
 
 
-def best_kind(pipeline: Pipeline) -> str:
-    return min(pipeline.settings.models, key=rank_of)
+def trained_kinds(work: WorkFolder) -> list[str]:
+    return [name for name in MODELS if any(work.has_file(model_file(name, final)) for final in (False, True))]
 
 
-def evaluated_model(pipeline: Pipeline, name: str) -> ChosenModel:
-    """The model that the reports describe, first brought up to date."""
-    path = pipeline.work.path / model_file(name)
-    if not pipeline.settings.corpus_path.exists():
+def saved_model(pipeline: Pipeline, name: str | None = None, *, final: bool | None = None) -> SavedModel:
+    """The model of this kind, or else of the default kind. By default a final one comes first."""
+    work, wanted = pipeline.work, pipeline.settings.models
+    trained = trained_kinds(work)
+    name = name or default_model([kind for kind in wanted if kind in trained] or trained)
+    finals = [kind for kind in trained if work.has_file(model_file(kind, final=True))]
+    is_final = name in finals if final is None else final
+    file = model_file(name, is_final)
+    if not work.has_file(file):
         raise LanmuError(
-            "{corpus}: the corpus is gone, so lanmu cannot tell whether {name} is up to date. To use the "
-            "model as it is, give --model {path}.",
-            corpus=pipeline.settings.corpus_path,
-            name=name,
-            path=short_path(path),
+            "{path}: {name} has not been trained in this work folder. Run `{command}` first, or choose "
+            "another with --model.",
+            path=short_path(work.path),
+            name=Path(file).stem,
+            command=_training_command(pipeline, name, is_final),
         )
-    pipeline.segment()
-    pipeline.update_models([name])
-    model = pipeline.model(name)
-    return ChosenModel(model, path, pipeline.work.cache, _library(pipeline, model))
+    if final is None and finals and not is_final:
+        pipeline.on_event(Note.listing("final_of_another_kind", finals, name))
+    return SavedModel(name, is_final, work.path / file, work.outputs.inputs_of(file))
 
 
-def final_model(pipeline: Pipeline, name: str) -> ChosenModel:
-    """It is used as it is, because the user chose when to train it."""
-    path = pipeline.work.path / model_file(name, final=True)
-    if not path.is_file():
-        raise LanmuError(
-            "{path}: there is no final {name} model. Run `lanmu train --final` first.",
-            path=short_path(path),
-            name=name,
-        )
-    is_current = False
+def _training_command(pipeline: Pipeline, name: str, is_final: bool) -> str:
+    wanted = pipeline.settings.models
+    models = [] if name in wanted else ["--models", ",".join([*wanted, name])]
+    return lanmu_command(pipeline.work.path, *(["train", "--final"] if is_final else ["run"]), *models)
+
+
+def check_if_outdated(pipeline: Pipeline, saved: SavedModel) -> bool | None:
+    """Whether training would now give another model, or None if nobody can tell. A note says either."""
     try:
-        if not (is_current := pipeline.is_model_current(name, final=True)):
-            pipeline.on_event(Note("final_outdated", name))
-    except LanmuError as problem:  # The corpus or a list has gone, or cannot be read.
-        pipeline.on_event(Note("final_unchecked", str(problem)))
-    model = load_saved(pipeline, path)
-    return ChosenModel(model, path, pipeline.work.cache, _library(pipeline, model) if is_current else None)
+        is_outdated = saved.inputs != pipeline.model_inputs(saved.name, saved.is_final)
+    except NeedsTagging:
+        is_outdated = True
+    except (LanmuError, OSError) as problem:  # The corpus or a list has gone, or cannot be read.
+        pipeline.on_event(Note("model_unchecked", describe(problem)))
+        return None
+    if is_outdated:
+        kind = "final_outdated" if saved.is_final else "model_outdated"
+        command = _training_command(pipeline, saved.name, saved.is_final)
+        pipeline.on_event(Note(kind, saved.name, command=command))
+    return is_outdated
+
+
+def model_for_new_text(pipeline: Pipeline, name: str | None = None) -> ChosenModel:
+    saved = saved_model(pipeline, name)
+    model, is_current = load_saved(pipeline, saved.path), check_if_outdated(pipeline, saved) is False
+    library = _library(pipeline, model) if is_current and model.has_encoder else None
+    return ChosenModel(model, saved.path, pipeline.work.cache, library, saved)
 
 
 def load_saved(pipeline: Pipeline, path: Path) -> Model:
@@ -73,19 +104,7 @@ def load_saved(pipeline: Pipeline, path: Path) -> Model:
     return model.attached(workbench)
 
 
-def _library(pipeline: Pipeline, model: Model) -> Library | None:
-    if not model.has_encoder:
-        return None
+def _library(pipeline: Pipeline, model: Model) -> Library:
     corpus = pipeline.corpus
     is_learned = ~corpus.arrays.is_test | model.is_final
     return Library(corpus.documents[is_learned], list(compress(corpus.ids, is_learned)), corpus.categories)
-
-
-def model_for_new_text(pipeline: Pipeline, name: str) -> ChosenModel:
-    """The final model of this kind if there is one, and otherwise the evaluated one."""
-    finals = [kind for kind in MODELS if pipeline.work.has_file(model_file(kind, final=True))]
-    if name in finals:
-        return final_model(pipeline, name)
-    if finals:
-        pipeline.on_event(Note.listing("final_of_another_kind", finals, name))
-    return evaluated_model(pipeline, name)

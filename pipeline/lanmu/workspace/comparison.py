@@ -1,65 +1,69 @@
 """The last `compare` of a work folder: its files, and what the page shows of it."""
 
+import os
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lanmu.base.files import read_json, write_json
-from lanmu.base.paths import command_line, short_path
+from lanmu.base.paths import command_line
 from lanmu.base.settings import Settings
 from lanmu.evaluate.compare import SettingResult
 from lanmu.report.curves import curves_svg
-from lanmu.report.page import Comparison
+from lanmu.report.page import Comparison, comparison_html
 from lanmu.report.spreadsheet import comparison_csv
+from lanmu.workspace.folder import WorkFolder
 from lanmu.workspace.pipeline import Pipeline
 
 COMPARISON_FILES = ("compare.csv", "compare.svg")
 COMPARED_OPTIONS = ("pos", "min_count", "alpha", "prior", "encoder")
+# report.html marks the comparison's place, with the `comparison_inputs` of the run that the page shows.
+_PLACE_IN_PAGE = re.compile(r"(?<=<!--comparison )(\w+)-->.*?(?=<!--/comparison-->)", re.DOTALL)
 
 
 @dataclass(frozen=True)
 class _StoredComparison:
     corpus: str
-    training: str  # a digest of the documents
     inputs: str  # a digest of all that it was made from
     results: list[SettingResult]
-    settings: Settings  # under which it was made
+    settings: Settings  # under which it was made, with portable paths
+    suggested_words: int = 0  # stop words that were left out, because `suggest` chose them
 
 
-def _stored_comparison(pipeline: Pipeline) -> _StoredComparison | None:
-    return read_json(pipeline.work.cache / "compare.json", _StoredComparison)
+def _stored_comparison(work: WorkFolder) -> _StoredComparison | None:
+    return read_json(work.cache / "compare.json", _StoredComparison)
 
 
-def _comparison_inputs(pipeline: Pipeline) -> str:
+def comparison_inputs(pipeline: Pipeline) -> str:
     return pipeline.inputs("train", *COMPARED_OPTIONS)
 
 
-def _corpus_name(pipeline: Pipeline, corpus: str | None) -> str:
-    return pipeline.work.portable(corpus) if corpus else "sample"
+def _corpus_name(work: WorkFolder, corpus: str | None) -> str:
+    return work.portable(corpus) if corpus else "sample"
 
 
 def comparison_files_of_this_corpus(pipeline: Pipeline) -> tuple[str, ...]:
     """`compare` may have tried a corpus before `run` took it up."""
-    stored = _stored_comparison(pipeline)
+    stored = _stored_comparison(pipeline.work)
     return (
         COMPARISON_FILES
-        if stored and stored.corpus == _corpus_name(pipeline, pipeline.settings.corpus)
+        if stored and stored.corpus == _corpus_name(pipeline.work, pipeline.settings.corpus)
         else ()
     )
 
 
 def write_comparison(pipeline: Pipeline, results: list[SettingResult]) -> None:
-    work, stored = pipeline.work, _stored_comparison(pipeline)
-    corpus = _corpus_name(pipeline, pipeline.settings.corpus)
-    earlier_corpus = stored.corpus if stored else _corpus_name(pipeline, work.remembered.settings.corpus)
+    work, stored = pipeline.work, _stored_comparison(pipeline.work)
+    corpus = _corpus_name(pipeline.work, pipeline.settings.corpus)
+    earlier_corpus = stored.corpus if stored else _corpus_name(pipeline.work, work.remembered.settings.corpus)
     if earlier_corpus != corpus:
         work.set_aside(
             [name for name in work.outputs.existing() if name in COMPARISON_FILES], Path(earlier_corpus).stem
         )
     contents = (comparison_csv(results).encode(), curves_svg(results).encode())
     work.outputs.write(dict(zip(COMPARISON_FILES, contents, strict=True)))
-    record = _StoredComparison(
-        corpus, pipeline.corpus.training_digest, _comparison_inputs(pipeline), results, pipeline.settings
-    )
+    settings, suggested = pipeline.settings.with_paths(work.portable), len(pipeline.suggested_words)
+    record = _StoredComparison(corpus, comparison_inputs(pipeline), results, settings, suggested)
     write_json(work.cache / "compare.json", record)
 
 
@@ -68,15 +72,36 @@ def with_best(settings: Settings, results: list[SettingResult]) -> Settings:
     return replace(settings, models=(best.model,), select=best.select, max_words=best.max_words)
 
 
-def comparison_for_page(pipeline: Pipeline) -> Comparison | None:
-    stored, work = _stored_comparison(pipeline), pipeline.work
-    if stored is None or stored.training != pipeline.corpus.training_digest:
+def comparison_for_page(work: WorkFolder, page_inputs: str) -> Comparison | None:
+    """`page_inputs` are the `comparison_inputs` of the run that the page shows."""
+    stored, remembered = _stored_comparison(work), work.remembered.settings
+    if stored is None or stored.corpus != _corpus_name(work, remembered.corpus):
         return None
-    then = replace(pipeline.settings, **stored.settings.only(*COMPARED_OPTIONS))  # type: ignore[arg-type]
-    arguments = with_best(then, stored.results).arguments(since=pipeline.settings, always=("models",))
-    arguments += ["--work", short_path(work.path)] if work.path != work.home / "work" else []
-    return Comparison(
-        stored.results,
-        command_line(["lanmu", "run", *arguments]),
-        stored.inputs != _comparison_inputs(pipeline),
-    )
+    then = stored.settings.with_paths(lambda path: os.path.normpath(work.path / path))
+    command = _command_for_anywhere(with_best(then, stored.results), work)
+    return Comparison(stored.results, command, stored.inputs != page_inputs, stored.suggested_words)
+
+
+def _command_for_anywhere(settings: Settings, work: WorkFolder) -> str:
+    """It names each file in full for a new folder, and unsets what this work folder remembers."""
+    if not settings.stopwords and (own_list := work.default_stop_list(may_switch=False)).is_file():
+        settings = replace(settings, stopwords=(str(own_list),))
+    changed = [
+        name for name, value in vars(work.remembered.settings).items() if value != vars(settings)[name]
+    ]
+    arguments = settings.arguments(always=("models", *changed), show_path=str)
+    folder = [] if work.path == work.remembered.project / "work" else ["--work", str(work.path)]
+    return command_line(["lanmu", "run", *arguments, *folder])
+
+
+def show_in_page(work: WorkFolder) -> bool:
+    """Put the last comparison into report.html, whose other sections stay. It returns whether it could."""
+    if work.outputs.inputs_of("report.html") is None or work.has_results_of_another_corpus:
+        return False
+    page = (work.path / "report.html").read_bytes().decode()
+    place = _PLACE_IN_PAGE.search(page)
+    if not place or not (comparison := comparison_for_page(work, place[1])):
+        return False
+    page = f"{page[: place.end(1)]}-->{comparison_html(comparison)}{page[place.end() :]}"
+    work.outputs.write({"report.html": page.encode(errors="replace")})
+    return True

@@ -13,7 +13,7 @@ from lanmu.base.errors import LanmuError
 from lanmu.base.files import discard, write_bytes
 from lanmu.base.messages import Note
 from lanmu.base.outputs import Outputs
-from lanmu.base.paths import command_line, is_inside, is_same, short_path
+from lanmu.base.paths import command_line, is_inside, is_same, lanmu_command, short_path
 from lanmu.base.settings import SHIPPED_STOP_LIST, Changes, Settings
 from lanmu.corpus.tree import WORK_MARK
 from lanmu.workspace.remembered import STOP_LIST, Remembered, load_remembered, portable, save_remembered
@@ -191,17 +191,17 @@ def _is_corpus_of(settings: Settings, given: Changes) -> bool:
 
 def nothing_trained(work: Path) -> LanmuError:
     return LanmuError(
-        "{path}: no model has been trained in this work folder. Run `lanmu run CORPUS` first, name "
-        "the right folder with --work, or name a model file with --model.",
+        "{path}: no model has been trained in this work folder. Run `{command}` first, name the right "
+        "folder with --work, or name a model file with --model.",
         path=short_path(work),
+        command=lanmu_command(work, "run", "CORPUS"),
     )
 
 
-def not_trained(work: Path, name: str, wanted: list[str]) -> LanmuError:
+def no_corpus_yet(work: Path) -> LanmuError:
     return LanmuError(
-        "{path}: {name} has not been trained in this work folder. Run `lanmu run --models "
-        "{names}` first, or choose another with --model.",
+        "{path}: no corpus has been run in this work folder, so this would use the bundled sample. Run "
+        "`{command}` first, or name the right folder with --work.",
         path=short_path(work),
-        name=name,
-        names=",".join(wanted),
+        command=lanmu_command(work, "run", "CORPUS"),
     )

@@ -4,22 +4,24 @@ import math
 import threading
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from lanmu.base.digests import stamp
+from lanmu.base.errors import LanmuError
 from lanmu.base.files import read_if_there
 from lanmu.base.messages import Note, Progress
 from lanmu.base.settings import SEGMENT_OPTIONS, Changes
+from lanmu.evaluate.changes import Snapshot
 from lanmu.report.page import Page, PageInputs, start_suggestions
-from lanmu.segment.stage import INDEX_FILE
-from lanmu.train.model import Model
+from lanmu.segment.stage import INDEX_FILE, NeedsTagging
 from lanmu.train.models import MODELS
 from lanmu.workspace import choosing, reports, stages
 from lanmu.workspace.folder import nothing_trained
 from lanmu.workspace.options import FilePath, parse_options
-from lanmu.workspace.pipeline import Pipeline, model_file
+from lanmu.workspace.pipeline import Pipeline, Role, model_file
 from lanmu.workspace.results import Event, OnEvent
 from lanmu.workspace.workspace import Workspace
 
@@ -33,8 +35,6 @@ class Figures:
 
     inputs: PageInputs
     stop_words: frozenset[str]
-    chosen: choosing.ChosenModel  # what `lanmu predict` would use
-    serving: Model  # the same, but it stores nothing of what it reads
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,9 @@ class State:
     """What the page shows. Each change makes a new one with the next `version`."""
 
     version: int = 0
-    figures: Figures | None = None
+    chosen: choosing.ChosenModel | None = None  # what `lanmu predict` would use
+    serving: choosing.ChosenModel | None = None  # the same, but it stores nothing of what it reads
+    figures: Figures | None = None  # None if the documents changed before the start, until the page trains
     page: Page | None = None  # It comes a moment after its figures.
     figures_number: int = 0  # These count the figures and the pages so far.
     page_number: int = 0
@@ -78,6 +80,7 @@ class LiveWorkspace(Workspace):
         self._memory: dict[str, tuple[str, Any]] = {}
         self._watched: Watched = {}
         self._index_stamp, self._is_closing = "", False
+        self._is_edited = False  # whether the page has made an edit that no run has yet succeeded with
         self._thread = threading.Thread(target=self._keep_running, daemon=True)
 
     def start(self) -> None:
@@ -148,6 +151,7 @@ class LiveWorkspace(Workspace):
     def _run_and_report(self, is_quick: bool) -> None:
         with self._state_lock:
             options, self._asked_options = self._asked_options, {}
+            self._is_edited |= self._is_asked.is_set()
             self._is_asked.clear()
             self._update(is_busy=True, notes=())
         problem = self._attempt(options, is_quick and not options)
@@ -166,11 +170,14 @@ class LiveWorkspace(Workspace):
             now, self._watched = time.monotonic(), at_start
             self._retry_at = now + RETRY_SECONDS + 10 * (now - start)
             return error
+        self._is_edited = False
         return None
 
     def _run(self, options: Changes, is_quick: bool) -> None:
         """A quick run takes the corpus as it was, and looks at its files only after the figures are out."""
         self._check_folder()
+        if not self._is_edited and self._keeps_saved_model():
+            return
         with self._open().for_stage(options) as pipeline:
             self._update(notes=tuple(note for note in self.state.notes if note.kind != "waiting"))
             pipeline.memory = self._memory
@@ -183,8 +190,9 @@ class LiveWorkspace(Workspace):
             page = Page.of(inputs, start_suggestions(pipeline.dictionary), self.workers)
             self._update(page=page, page_number=self.state.page_number + 1)
             reports.write_reports(pipeline, evaluated, page)
+            self._index_stamp = stamp([str(pipeline.work.cache / INDEX_FILE)])
             self._note_files(pipeline)
-            unchecked = Pipeline(pipeline.work, pipeline.settings, self.workers, self._observe, is_stage=True)
+            unchecked = Pipeline(pipeline.work, pipeline.settings, self.workers, self._observe, Role.STAGE)
             is_stale = is_quick and unchecked.corpus.header.inputs != pipeline.corpus.header.inputs
         if is_stale:
             self._run({}, is_quick=False)
@@ -195,6 +203,21 @@ class LiveWorkspace(Workspace):
             raise nothing_trained(self.path)
         if self.state.figures:
             self._list_reader().stop_lists  # noqa: B018  It raises an error if the list is gone.
+
+    def _keeps_saved_model(self) -> bool:
+        """The page follows the list and the options, but only an edit in it trains on other documents."""
+        if not choosing.trained_kinds(self._folder()):
+            return False
+        with self._open().for_reading() as pipeline:
+            if _has_same_documents(pipeline):
+                return False
+            self._choose_model(pipeline)
+            self._note_files(pipeline)
+        return True
+
+    def _choose_model(self, pipeline: Pipeline) -> None:
+        chosen = choosing.model_for_new_text(pipeline)
+        self._update(chosen=chosen, serving=chosen.for_serving(self.workers.jobs))
 
     def _reuse_corpus(self, pipeline: Pipeline) -> bool:
         figures, index = self.state.figures, pipeline.work.cache / INDEX_FILE
@@ -221,22 +244,30 @@ class LiveWorkspace(Workspace):
             self._update(overwritten=tuple(sorted(gone.union(self.state.overwritten) - pipeline.stop_words)))
 
     def _publish(self, pipeline: Pipeline, inputs: PageInputs) -> None:
-        chosen = choosing.model_for_new_text(pipeline, choosing.best_kind(pipeline))
-        serving = chosen.model.for_serving(self.workers.jobs)
+        self._choose_model(pipeline)
         self._update(
-            figures=Figures(inputs, pipeline.stop_words, chosen, serving),
+            figures=Figures(inputs, pipeline.stop_words),
             figures_number=self.state.figures_number + 1,
             progress=None,
             problem=None,
         )
 
     def _note_files(self, pipeline: Pipeline) -> None:
-        """A command in a terminal changes one of the work folder's own files. Call this under its lock."""
+        """A command in a terminal changes one of the work folder's own files."""
         cache = pipeline.work.cache
-        self._index_stamp = stamp([str(cache / INDEX_FILE)])
         names = ("settings.json", "compare.json", reports.SNAPSHOT_FILE)
         finals = [self.path / model_file(name, final=True) for name in MODELS]
         self._watched = pipeline.lists_read | self._look([*(cache / name for name in names), *finals])
+
+
+def _has_same_documents(pipeline: Pipeline) -> bool:
+    """Whether the training documents are those of the last report, or of models that were trained since."""
+    last_run = Snapshot.load(pipeline.work.cache / reports.SNAPSHOT_FILE)
+    with suppress(NeedsTagging, LanmuError):
+        if last_run and last_run.record.inputs.training == pipeline.corpus.training_digest:
+            return True
+        return any(map(pipeline.is_model_current, pipeline.settings.models))
+    return False
 
 
 def _time_if_there(path: Path) -> bytes | None:

@@ -5,6 +5,7 @@ Each is done when it is first needed, and only if it is out of date.
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,13 +13,14 @@ from typing import Any, TypeVar
 from lanmu.base.digests import checksum, digest
 from lanmu.base.errors import LanmuError
 from lanmu.base.files import read_if_there, read_json, write_json
+from lanmu.base.messages import Note
 from lanmu.base.settings import DICTIONARY_OPTIONS, SEGMENT_OPTIONS, SHIPPED_STOP_LIST, Settings
 from lanmu.base.source import source_digest
 from lanmu.base.workers import Workers
 from lanmu.dictionary.counting import count_words
 from lanmu.dictionary.counts import TrainingCounts, load_counts, save_counts
 from lanmu.dictionary.stage import Dictionary, build_dictionary, check_usable
-from lanmu.dictionary.stopwords import parse_stop_words, read_stop_lists
+from lanmu.dictionary.stopwords import parse_stop_words, read_stop_lists, suggested_lines
 from lanmu.dictionary.why import WordStatus, word_statuses
 from lanmu.encoder.encoder import Workbench
 from lanmu.evaluate.counted_test import CountedTest
@@ -54,13 +56,21 @@ class IdleWords:
     count: int
 
 
+class Role(Enum):
+    """What a command may change."""
+
+    STAGE = auto()  # It may train, and replace the models and reports.
+    PREVIEW = auto()  # It may add to the caches.
+    READER = auto()  # It changes nothing.
+
+
 @dataclass
 class Pipeline:
     work: WorkFolder
     settings: Settings
     workers: Workers
     on_event: OnEvent
-    is_stage: bool  # False for a command that only looks, or only predicts
+    role: Role
     forced: Collection[str] = ()  # the stages to redo even if they are up to date
     # What a workspace that stays loaded hands from one run to the next, each with a digest of its inputs
     memory: dict[str, tuple[str, Any]] = field(default_factory=dict)
@@ -89,15 +99,16 @@ class Pipeline:
         cache = Cache(
             work.cache,
             self.code["segment"],
-            "segment" not in self.forced,
-            self._is_remembered(*SEGMENT_OPTIONS),
+            reuses="segment" not in self.forced,
+            saves_index=self.role is not Role.READER and self._is_remembered(*SEGMENT_OPTIONS),
+            may_tag=self.role is not Role.READER,
         )
         lists = [
             *settings.stopwords,
             *settings.corrections,
             *([settings.user_dict] if settings.user_dict else []),
         ]
-        own_paths = [work.default_stop_list(may_switch=self.is_stage).parent, *map(Path, lists)]
+        own_paths = [work.default_stop_list(may_switch=self.role is Role.STAGE).parent, *map(Path, lists)]
         corpus = segment_corpus(settings, cache, own_paths, self.workers, self.on_event)
         self.is_corpus_read = True
         return corpus
@@ -116,7 +127,7 @@ class Pipeline:
     def stop_lists(self) -> list[Path]:
         if self.settings.stopwords:
             return [Path(path) for path in self.settings.stopwords]
-        if self.is_stage:
+        if self.role is Role.STAGE:
             return [self.work.adopt_stop_list()]
         path = self.work.default_stop_list(may_switch=False)
         if not path.exists() and self.work.remembered.stop_list:
@@ -134,6 +145,16 @@ class Pipeline:
     @cached_property
     def stop_words(self) -> frozenset[str]:
         return self.normal_words(self.stop_lines)
+
+    @cached_property
+    def suggested_words(self) -> frozenset[str]:
+        """The stop words that are on the list only because `suggest` chose them."""
+        own_lines = []
+        for path in self.stop_lists:
+            lines = read_stop_lists([path])
+            suggested = set(suggested_lines(lines))
+            own_lines += [line for number, line in enumerate(lines) if number not in suggested]
+        return self.stop_words - self.normal_words(own_lines)
 
     def normal_words(self, lines: list[str]) -> frozenset[str]:
         """The words on these lines, as the dictionary would spell them."""
@@ -244,19 +265,32 @@ class Pipeline:
             text_columns=corpus.header.text_columns,
         )
 
+    def _stop_words_for_folds(self) -> frozenset[str]:
+        """`suggest` saw the held documents of every fold, so its words would flatter a cross-validation."""
+        if self.suggested_words:
+            self.on_event(Note("suggested_left_out", count=len(self.suggested_words)))
+        return self.stop_words - self.suggested_words
+
+    def data_for_comparing(self) -> TrainingData:
+        stop_words = self._stop_words_for_folds()
+        dictionary = cache(lambda: build_dictionary(self.counts, stop_words, self.settings))
+        return replace(self.training_data, stop_words=stop_words, make_dictionary=dictionary, shared={})
+
     def whole_corpus_data(self, purpose: Purpose) -> TrainingData:
         """The test documents as well as the training ones. Nothing that is made from this is evaluated."""
         documents, categories = self.corpus.whole, self.corpus.categories
+        stop_words = self._stop_words_for_folds() if purpose is Purpose.AUDIT else self.stop_words
 
         @cache
         def make_dictionary() -> Dictionary:
             counts = count_words(documents, len(categories), self.settings.pos, self.workers)
-            return build_dictionary(counts, self.stop_words, self.settings)
+            return build_dictionary(counts, stop_words, self.settings)
 
         return replace(
             self.training_data,
             documents=documents,
             categories=categories,
+            stop_words=stop_words,
             make_dictionary=make_dictionary,
             purpose=purpose,
             shared={},
@@ -266,7 +300,7 @@ class Pipeline:
         due = [name for name in names if "train" in self.forced or not self.is_model_current(name, final)]
         data = self.whole_corpus_data(Purpose.FINAL) if final else self.training_data
         for name in due:
-            file, inputs = model_file(name, final), self._model_inputs(name, final)
+            file, inputs = model_file(name, final), self.model_inputs(name, final)
             self.work.outputs.check(file)  # before the work, and not only after it
             self._models[file] = train_model(name, data)
             with self.work.outputs.writing(file, inputs) as output:
@@ -276,12 +310,12 @@ class Pipeline:
         self.on_event(result)
         return result
 
-    def _model_inputs(self, name: str, final: bool) -> str:
+    def model_inputs(self, name: str, final: bool) -> str:
         own = learner_for(name).inputs(self.settings, self.workbench)
         return digest(self.inputs("train", "rename"), own, final and self.corpus.test_digest)
 
     def is_model_current(self, name: str, final: bool = False) -> bool:
-        return self.work.outputs.is_current(model_file(name, final), self._model_inputs(name, final))
+        return self.work.outputs.is_current(model_file(name, final), self.model_inputs(name, final))
 
     def model(self, name: str) -> Model:
         """A model that `update_models` has brought up to date."""

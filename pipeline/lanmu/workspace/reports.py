@@ -14,12 +14,12 @@ from lanmu.evaluate.passages import recurring_passages
 from lanmu.evaluate.results import Changes, Passage, Report
 from lanmu.evaluate.stage import Evaluation, evaluate_models
 from lanmu.report.layout import safe
-from lanmu.report.page import Page, PageInputs, start_suggestions
+from lanmu.report.page import Page, PageInputs
 from lanmu.report.spreadsheet import confusion_csv, predictions_csv
 from lanmu.report.terminal import report_text
 from lanmu.train.model import Model
 from lanmu.train.models import suggested_model
-from lanmu.workspace.comparison import comparison_for_page
+from lanmu.workspace.comparison import comparison_for_page, comparison_inputs
 from lanmu.workspace.history import History
 from lanmu.workspace.pipeline import Pipeline
 from lanmu.workspace.results import EvaluationResult
@@ -61,7 +61,8 @@ def page_inputs(pipeline: Pipeline, evaluated: Evaluated) -> PageInputs:
         models=evaluated.models,
         answers=evaluated.evaluation.answers,
         stop_lines=pipeline.stop_lines,
-        comparison=comparison_for_page(pipeline),
+        comparison=comparison_for_page(pipeline.work, comparison_inputs(pipeline)),
+        comparison_inputs=comparison_inputs(pipeline),
         history=history,
     )
 
@@ -80,26 +81,6 @@ def write_reports(pipeline: Pipeline, evaluated: Evaluated, page: Page) -> Evalu
     return EvaluationResult(
         report, evaluated.is_repeat, len(page.inputs.history), pipeline.lists_read, corpus, answers
     )
-
-
-def refresh_page(pipeline: Pipeline) -> bool:
-    """Write the page again, for what it shows beside the figures, unless any figure would change."""
-    before = Snapshot.load(pipeline.work.cache / SNAPSHOT_FILE)
-    if (
-        before is None
-        or not pipeline.work.has_file("report.html")
-        or before.record.inputs != _run_inputs(pipeline)
-    ):
-        return False
-    if not all(map(pipeline.is_model_current, pipeline.settings.models)):
-        return False
-    evaluated = evaluate(pipeline)
-    inputs = replace(
-        page_inputs(pipeline, evaluated), report=replace(evaluated.report, changes=before.record.changes)
-    )
-    page = Page.of(inputs, start_suggestions(pipeline.dictionary), pipeline.workers)
-    pipeline.work.outputs.write({"report.html": page.html().encode(errors="replace")})
-    return True
 
 
 def _run_inputs(pipeline: Pipeline) -> RunInputs:

@@ -20,6 +20,7 @@ from lanmu.evaluate.suggest import Suggestion
 from lanmu.segment.index import CorpusSummary, SegmentedCorpus
 from lanmu.train.inspection import Inspection, telling_words
 from lanmu.train.model import Model
+from lanmu.train.models import default_model
 from lanmu.train.telling import TellingWord
 
 if TYPE_CHECKING:
@@ -95,12 +96,12 @@ class EvaluationResult:
         return _frames().by_category(self.report.models)
 
     def confusion_table(self, model: str | None = None) -> "pd.DataFrame":
-        """True categories down and answers across, for this model or else the most accurate one."""
+        """True categories down and answers across, for this model or else the default one."""
         if model and model not in self._answers:
             raise LanmuError(
                 "model={model!r}: give one of {names}.", model=model, names=", ".join(self._answers)
             )
-        return _frames().confusion(self._corpus, self._answers[model or self.report.best_first()[0]])
+        return _frames().confusion(self._corpus, self._answers[model or default_model(self._answers)])
 
     def prediction_table(self) -> "pd.DataFrame":
         """predictions.csv: each test document's id, its category and each model's answer."""

@@ -6,17 +6,15 @@ from pathlib import Path
 
 from lanmu.base.errors import LanmuError
 from lanmu.base.messages import Note
-from lanmu.base.paths import short_path
+from lanmu.base.paths import lanmu_command, short_path
 from lanmu.base.settings import TEST_OPTIONS, Changes, Settings
 from lanmu.base.workers import Workers
 from lanmu.corpus.readers import CorpusFiles, read_corpus, readers
 from lanmu.corpus.request import Request
 from lanmu.corpus.unpacking import Spool
 from lanmu.evaluate.other_news import OtherNewsReport, score_other_news
-from lanmu.segment.reprints import Texts
 from lanmu.train.model import Model
-from lanmu.workspace.choosing import load_saved
-from lanmu.workspace.folder import not_trained
+from lanmu.workspace.choosing import check_if_outdated, load_saved, saved_model
 from lanmu.workspace.pipeline import Pipeline, model_file
 from lanmu.workspace.results import OnEvent
 
@@ -26,7 +24,6 @@ class Candidates:
     """The models to score, and what is known around them."""
 
     models: list[Model]
-    training: Texts | None = None  # the documents that they learned from
     scratch: Path | None = None  # a folder for unpacking
     own_paths: tuple[Path, ...] = ()
 
@@ -35,29 +32,24 @@ def saved_models(pipeline: Pipeline, name: str | None) -> Candidates:
     """The work folder's models as they are, even if they are out of date."""
     work, settings = pipeline.work, pipeline.settings
     names = [name] if name else list(settings.models)
-    for own in names:
-        if not (work.path / model_file(own)).is_file():
-            raise not_trained(work.path, own, names)
-    models = [load_saved(pipeline, work.path / model_file(own)) for own in names]
+    saved = [saved_model(pipeline, own, final=False) for own in names]
+    models = [load_saved(pipeline, own.path) for own in saved]
     if any(
         (model.categories, model.preparation) != (models[0].categories, models[0].preparation)
         for model in models
     ):
         raise LanmuError(
-            "{path}: its models were trained on different documents. Run `lanmu run` first, or choose "
+            "{path}: its models were trained on different documents. Run `{command}` first, or choose "
             "one with --model.",
+            command=lanmu_command(work.path, "run"),
             path=short_path(work.path),
         )
     if finals := [path for own in names if (path := work.path / model_file(own, final=True)).is_file()]:
         pipeline.on_event(Note.listing("final_not_scored", map(short_path, finals)))
-    training = None
-    if all(
-        Path(path).exists() for path in filter(None, (settings.corpus, settings.test, settings.user_dict))
-    ):
-        training = Texts.of(pipeline.corpus.train)
-        if outdated := [own for own in names if not pipeline.is_model_current(own)]:
-            pipeline.on_event(Note.listing("models_outdated", outdated))
-    return Candidates(models, training, work.cache, (work.default_stop_list(may_switch=False).parent,))
+    for own in saved:
+        if check_if_outdated(pipeline, own) is None:
+            break
+    return Candidates(models, work.cache, (work.default_stop_list(may_switch=False).parent,))
 
 
 def score_candidates(
@@ -69,7 +61,7 @@ def score_candidates(
     with closing(Spool(candidates.scratch)) as spool:
         request = Request(readers(), settings, spool)
         source = read_corpus(CorpusFiles.find(settings, candidates.own_paths), request)
-        return score_other_news(candidates.models, source, request, candidates.training, workers, on_event)
+        return score_other_news(candidates.models, source, request, None, workers, on_event)
 
 
 def reading_settings(given: Changes) -> Settings:

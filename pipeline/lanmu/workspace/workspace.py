@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Self, Unpack
@@ -10,7 +11,6 @@ from lanmu.base.errors import LanmuError
 from lanmu.base.files import write_bytes
 from lanmu.base.language import tr
 from lanmu.base.messages import Note
-from lanmu.base.paths import short_path
 from lanmu.base.settings import SHIPPED_STOP_LIST, Changes, Settings
 from lanmu.base.workers import Workers, start_workers
 from lanmu.dictionary import stopwords
@@ -28,7 +28,7 @@ from lanmu.train.model import Model
 from lanmu.train.models import AUDIT_MODEL, MODELS, any_uses_dictionary, is_model_file, learner_for
 from lanmu.train.storage import load_model
 from lanmu.workspace import choosing, comparison, reports, stages, testing
-from lanmu.workspace.folder import WorkFolder
+from lanmu.workspace.folder import WorkFolder, no_corpus_yet
 from lanmu.workspace.history import History
 from lanmu.workspace.opening import Opener
 from lanmu.workspace.options import (
@@ -45,7 +45,7 @@ from lanmu.workspace.options import (
     parse_value,
     several_of,
 )
-from lanmu.workspace.pipeline import STAGE_CODE, Pipeline
+from lanmu.workspace.pipeline import STAGE_CODE, Pipeline, Role
 from lanmu.workspace.results import (
     AuditResult,
     CompareResult,
@@ -147,6 +147,8 @@ class Workspace:
 
         `final` ones learn from the test documents too, and are never evaluated.
         """
+        if final and not self._folder().has_project:
+            raise no_corpus_yet(self.path)
         with self._open().for_stage(parse_options(options), ["train"] * force) as pipeline:
             return stages.train(pipeline, final)
 
@@ -198,7 +200,7 @@ class Workspace:
 
     def _list_reader(self) -> Pipeline:
         folder = self._folder()
-        return Pipeline(folder, folder.remembered.settings, Workers(1), self._on_event, is_stage=False)
+        return Pipeline(folder, folder.remembered.settings, Workers(1), self._on_event, Role.READER)
 
     # Previews, whose options last for the one call
 
@@ -208,11 +210,7 @@ class Workspace:
         """Propose stop words from the training documents. `apply` appends them to the first list."""
         opener, top = self._open(), parse_value("top", top, COUNT) or MAX_SUGGESTIONS
         if apply and not opener.work.has_project:
-            raise LanmuError(
-                "{path}: no corpus has been run in this work folder, so the words would come from the "
-                "bundled sample. Run `lanmu run` first, or name the right folder with --work.",
-                path=short_path(self.path),
-            )
+            raise no_corpus_yet(self.path)
         with opener.for_preview(parse_options(options)) as pipeline:
             pipeline.segment()
             check_usable(pipeline.dictionary)
@@ -245,16 +243,17 @@ class Workspace:
         plan = _plan(given.pop("models", None), selectors, sizes, folds)
         with self._open().for_preview(_without_selector(given), starts_project=True) as pipeline:
             pipeline.segment()
-            results = compare_settings(pipeline.training_data, plan, self._on_event)
-            if any_uses_dictionary(plan.models) and max(plan.sizes or [0]) >= len(pipeline.dictionary):
-                self._on_event(Note("sizes_left_out", count=len(pipeline.dictionary)))
+            data = pipeline.data_for_comparing()
+            results = compare_settings(data, plan, self._on_event)
+            if any_uses_dictionary(plan.models) and max(plan.sizes or [0]) >= len(data.make_dictionary()):
+                self._on_event(Note("sizes_left_out", count=len(data.make_dictionary())))
             if not options.get("models") and (
                 left_out := [name for name in pipeline.settings.models if name not in plan.models]
             ):
                 self._on_event(Note.listing("models_not_compared", left_out))
             comparison.write_comparison(pipeline, results)
             work = pipeline.work
-            is_in_page = work.has_project and not work.is_another_corpus(given) and _refresh_page(pipeline)
+            is_in_page = comparison.show_in_page(work)
         arguments = comparison.with_best(pipeline.settings, results).arguments(since=work.remembered.settings)
         return CompareResult(results, len(pipeline.corpus.train), arguments, is_in_page)
 
@@ -284,12 +283,9 @@ class Workspace:
         self, model: FilePath | None = None, *, top: int | None = None, output: FilePath | None = None
     ) -> InspectResult:
         """What the model of this name or file is and learned. `output` is a new file for its whole table."""
-        from lanmu.workspace.inspecting import inspect_file, saved_model_file
+        from lanmu.workspace.inspecting import inspect_file
 
-        path = Path(model) if model and is_model_file(model) else None
-        if path is None:
-            with self._open().for_prediction() as pipeline:
-                path = saved_model_file(pipeline, parse_value("model", model, one_of(MODELS)))
+        path = Path(model) if model and is_model_file(model) else self._saved_path(model, final=None)
         return inspect_file(
             path,
             parse_value("top", top, COUNT) or TELLING_WORDS,
@@ -325,7 +321,7 @@ class Workspace:
         if from_file := self._model_from_file(model, options.get("encoder")):
             candidates = testing.Candidates([from_file])
             return testing.score_candidates(candidates, settings, self.workers, self._on_event)
-        with self._open().for_prediction() as pipeline:
+        with self._open().for_reading() as pipeline:
             candidates = testing.saved_models(pipeline, str(model).lower() if model else None)
             return testing.score_candidates(candidates, settings, self.workers, self._on_event)
 
@@ -367,10 +363,20 @@ class Workspace:
     ) -> choosing.ChosenModel:
         """The model in this file, or else the work folder's of this name. A final model comes first."""
         if from_file := self._model_from_file(choice, encoder):
-            return choosing.ChosenModel(from_file, Path(choice or ""), scratch=None)
-        with self._open().for_prediction() as pipeline:
-            name = parse_value("model", choice, one_of(MODELS)) or choosing.best_kind(pipeline)
-            return choosing.model_for_new_text(pipeline, name)
+            return choosing.ChosenModel(from_file, Path(choice or ""))
+        with self._open().for_reading() as pipeline:
+            if not pipeline.settings.corpus:
+                self._on_event(Note("sample_model"))
+            return choosing.model_for_new_text(pipeline, parse_value("model", choice, one_of(MODELS)))
+
+    def is_outdated(self, chosen: choosing.ChosenModel) -> bool | None:
+        """Whether training would now give another model than this one, or None if nobody can tell."""
+        silent = Opener(WorkFolder(self.path, self.home, _ignore), Workers(1), _ignore)
+        with suppress(LanmuError):
+            if chosen.saved:
+                with silent.for_reading() as pipeline:
+                    return choosing.check_if_outdated(pipeline, chosen.saved)
+        return None
 
     def _model_from_file(self, choice: FilePath | None, encoder: FilePath | None) -> Model | None:
         """None if `choice` is no file. `encoder` says where the file's encoder is, or allows its download."""
@@ -387,23 +393,18 @@ class Workspace:
         return None
 
     def model_path(self, name: str | None = None, *, final: bool = False) -> Path:
-        """A model's file, for `Classifier.load`. The default is the most accurate kind among `models`.
+        """A model's file as it was saved, for `Classifier.load`. The default kind is that of `predict`."""
+        return self._saved_path(name, final)
 
-        The evaluated model is first brought up to date, and the final one is left as it is.
-        """
-        with self._open().for_prediction() as pipeline:
-            name = parse_value("name", name, one_of(MODELS)) or choosing.best_kind(pipeline)
-            return (choosing.final_model if final else choosing.evaluated_model)(pipeline, name).path
+    def _saved_path(self, name: object, final: bool | None) -> Path:
+        with self._open().for_reading() as pipeline:
+            saved = choosing.saved_model(pipeline, parse_value("model", name, one_of(MODELS)), final=final)
+            choosing.check_if_outdated(pipeline, saved)
+            return saved.path
 
 
-def _refresh_page(preview: Pipeline) -> bool:
-    own = preview.work.remembered.settings
-    pipeline = (
-        preview
-        if preview.settings == own
-        else Pipeline(preview.work, own, preview.workers, preview.on_event, is_stage=False)
-    )
-    return reports.refresh_page(pipeline)
+def _ignore(event: object) -> None:
+    pass
 
 
 def _lines(words: Names) -> list[str]:
