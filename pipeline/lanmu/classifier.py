@@ -26,7 +26,8 @@ from lanmu.dictionary.stopwords import parse_stop_words
 from lanmu.encoder.encoder import Workbench
 from lanmu.report.wording import log_notes
 from lanmu.segment.indexer import no_shared_category
-from lanmu.segment.reprints import Texts, groups_for_splitting
+from lanmu.segment.reprints import groups_for_splitting
+from lanmu.segment.sketches import Texts
 from lanmu.segment.store import DocumentSet
 from lanmu.tagger.batch import Flaw
 from lanmu.tagger.documents import Preparation, check_mostly_words, tag_documents
@@ -118,7 +119,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
             labels=labels,
             weights=None if sample_weight is None else weights[is_used] * scale,
         )
-        documents = replace(documents, groups=groups_for_splitting(Texts.of(documents), labels))
+        sketches = Texts.of(documents)
+        documents = replace(documents, groups=groups_for_splitting(sketches, labels))
         # The threshold is in copies of a text. If the weights are mostly fractions, an average text is one.
         copy = scale * min(weights[is_used].mean(), 1)
         threshold = 1 if settings.min_count == 1 else settings.min_count * copy - 1e-9
@@ -131,12 +133,18 @@ class Classifier(ClassifierMixin, BaseEstimator):
             )
 
         names = [str(category) for category in classes]
-        model = train_model(
-            name,
-            TrainingData(
-                documents, names, stop_words, scaled, preparation, workers, self._workbench(), make_dictionary
-            ),
+        data = TrainingData(
+            documents=documents,
+            texts=sketches.for_keeping(),
+            categories=names,
+            stop_words=stop_words,
+            settings=scaled,
+            preparation=preparation,
+            workers=workers,
+            workbench=self._workbench(),
+            make_dictionary=make_dictionary,
         )
+        model = train_model(name, data)
         plain_classes = [
             value if isinstance(value, str | int | float) else str(value) for value in classes.tolist()
         ]

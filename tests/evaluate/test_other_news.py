@@ -1,12 +1,13 @@
 import json
 import shutil
+import zipfile
 from pathlib import Path
 
 import pytest
 
 from invented import articles, reprint
-from lanmu import Workspace
-from support import HEALTH, LIST, SPORTS, dictionary, snapshot, table, write, write_folders
+from lanmu import Classifier, Workspace
+from support import HEALTH, LIST, ROOT, SPORTS, dictionary, snapshot, table, write, write_folders
 
 
 @pytest.fixture
@@ -36,15 +37,16 @@ def test_a_model_file_needs_no_work_folder(lanmu, split):
     shutil.move("work/models/svm.lanmu", "saved.lanmu")
     shutil.rmtree("work")
     svm = lanmu.json("test", "other", "--model", "saved.lanmu")["models"]["svm"]
-    assert "not at hand" in lanmu("test", "other", "--model", "saved.lanmu").out
-    assert svm == split["models"]["svm"] | {"accuracy_without_overlap": None} and not Path("work").exists()
+    assert svm == split["models"]["svm"]
+    assert not Path("work").exists()
 
 
 def test_an_outdated_model_is_scored_as_it_is(lanmu, split):
     write(LIST, "\n".join(dictionary()))
     before = snapshot("work/models")
     result = lanmu("test", "other", "--json")
-    assert "train them again: nb, svm" in result.err and json.loads(result.out)["models"] == split["models"]
+    assert "The svm model is out of date" in result.err
+    assert json.loads(result.out)["models"] == split["models"]
     shutil.rmtree("c")
     assert lanmu.json("test", "other")["models"]["nb"]["accuracy"] == split["models"]["nb"]["accuracy"]
     assert snapshot("work/models") == before
@@ -100,3 +102,45 @@ def test_it_says_when_predict_would_use_a_final_model_instead(lanmu, split):
     assert "final" not in lanmu("test", "other").err
     lanmu("train", "--final", "--models", "nb")
     assert "nb-final.lanmu" in lanmu("test", "other").err
+
+
+@pytest.mark.parametrize("model", [(), ("--model", "work/models/nb.lanmu")], ids=["by name", "as a file"])
+def test_overlap_is_judged_by_what_the_model_learned(lanmu, split, model):
+    Path("moved").mkdir()
+    for category in "abc":
+        Path("moved", category).mkdir()
+        Path("c", category, "1.txt").rename(Path("moved", category, "1.txt"))
+    write_folders("moved", articles(1, start=200))
+    write_folders("c", articles(1, start=200))  # The corpus has these by now, but no model has seen them.
+    overlap = lanmu.json("test", "moved", *model)["problems"]["also_in_training"]
+    assert overlap["ids"] == ["a/1.txt", "b/1.txt", "c/1.txt"]
+
+
+@pytest.mark.parametrize("words", [6, 200], ids=["headlines", "articles"])
+def test_a_final_model_is_not_scored_on_reprints_of_its_texts(lanmu, words):
+    documents = articles(30, words=words, on_subject=0.6)
+    lanmu("segment", write_folders("c", documents))
+    lanmu("train", "--final", "--min-count", "1")
+    write_folders("again", [(c, n, f"转载：{text}") for c, n, text in documents] + articles(2, start=100))
+    report = lanmu.json("test", "again", "--model", "work/models/nb-final.lanmu")
+    assert (report["test_documents"], report["problems"]["learned_by_final"]["count"]) == (6, 90)
+
+
+def test_a_classifiers_file_knows_its_texts_without_holding_them(lanmu):
+    labels, _, texts = zip(*articles(100), strict=True)
+    Classifier(min_count=10).fit(texts, labels).save("saved.lanmu")
+    write_folders("again", [(c, n, reprint(text, n)) for c, n, text in articles(5)])
+    assert (
+        lanmu.json("test", "again", "--model", "saved.lanmu")["problems"]["also_in_training"]["count"] == 15
+    )
+    with zipfile.ZipFile("saved.lanmu") as file:
+        kept = [one.file_size for one in file.infolist() if one.filename.startswith(("sketch", "finger"))]
+    assert sum(kept) < 80 * len(texts)
+    assert texts[0][:6].encode() not in Path("saved.lanmu").read_bytes()
+
+
+@pytest.mark.parametrize("name", ["nb", "nb-final"])
+def test_an_older_file_says_that_it_cannot_be_checked(lanmu, name):
+    write("new.csv", table(["label", "text"], rows=[("健康", HEALTH + "了"), ("运动", SPORTS + "了")]))
+    Classifier.load(ROOT / f"tests/data/0.2.0/{name}.lanmu").save("again.lanmu")
+    assert "cannot tell which of these documents" in lanmu("test", "new.csv", "--model", "again.lanmu").out

@@ -1,3 +1,4 @@
+import random
 from pathlib import Path
 
 import numpy as np
@@ -7,15 +8,16 @@ from hypothesis import strategies as st
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from invented import CATEGORIES, articles, body, reprint
+from invented import CATEGORIES, WORDS, articles, body, reprint
 from lanmu import Classifier, Workspace
-from lanmu.segment.reprints import Texts, _connected_components, find_groups
+from lanmu.segment.reprints import _connected_components, find_groups
+from lanmu.segment.sketches import Sketched
 from lanmu.tagger.documents import Preparation, tag_documents
 from support import csv_rows, write_folders
 
 
 def groups_of(texts):
-    return find_groups(Texts.of_batch(tag_documents(texts, Preparation())))
+    return find_groups(Sketched.of(tag_documents(texts, Preparation())).texts())
 
 
 def corpus_with_reprints():
@@ -37,8 +39,8 @@ def test_sketches_estimate_the_share_of_common_runs():
     first, second = body("a", 1, words=600), body("b", 2, words=600)
     texts = [first, *(first[:cut] + second[cut:] for cut in (0, 420, 840, 1260))]
     batch = tag_documents(texts, Preparation())
-    words = [[word for word, _ in pairs] for pairs in batch.pairs()]
-    runs = [set(zip(own, own[1:], own[2:], strict=False)) for own in words]
+    letters = [text.replace("。", "") for text in texts]
+    runs = [{own[start : start + 5] for start in range(len(own) - 4)} for own in letters]
     jaccard = [len(runs[0] & own) / len(runs[0] | own) for own in runs]
     assert (batch.sketches == batch.sketches[0]).mean(axis=1) == pytest.approx(jaccard, abs=0.15)
 
@@ -93,7 +95,9 @@ def test_folds_and_calibration_keep_reprints_together(lanmu):
     """The labels are arbitrary, so only a leak could make a model right, or sure."""
     originals = [(c, n, body("a", f"{c}{n}")) for c in CATEGORIES for n in range(30)]
     documents = originals + [
-        (c, n + 100 * k, reprint(text, f"{c}{n}{k}")) for c, n, text in originals for k in (1, 2)
+        (c, n + 100 * k, reprint(text, 2 * place + k))
+        for place, (c, n, text) in enumerate(originals)
+        for k in (1, 2)
     ]
     workspace = Workspace()
     best = workspace.compare(write_folders("c", documents), models="nb", selectors=()).results[0]
@@ -124,3 +128,45 @@ def test_a_category_on_one_template_is_still_split(lanmu):
     report = lanmu.json("run", write_folders("c", articles(20) + weather))
     assert report["models"]["nb"]["categories"]["weather"]["documents"] == 4
     assert report["problems"]["also_in_training"]["count"] == 4
+
+
+@pytest.mark.parametrize("pattern", ["{}(图)", "转载：{}", "【快讯】{}（组图）", "{}_新浪网", "“{}”！"])
+def test_near_copies_of_headlines_stay_on_one_side(lanmu, pattern):
+    headlines = articles(40, words=8, on_subject=0.5)
+    copies = [(c, n + 100, pattern.format(text)) for c, n, text in headlines]
+    report = lanmu.json("run", write_folders("c", headlines + copies), "--min-count", "1")
+    tested = held_out_ids()
+    assert report["problems"]["reprints"]["count"] == 120
+    assert all((f"{c}/{n}.txt" in tested) == (f"{c}/{n + 100}.txt" in tested) for c, n, _ in headlines)
+
+
+def test_the_same_words_in_another_order_are_no_reprint():
+    words = WORDS[:8]
+    texts = {"".join(random.Random(seed).sample(words, 8)) for seed in range(30)}
+    assert len(set(groups_of(list(texts)))) == len(texts)
+
+
+def test_few_real_headlines_are_joined(public_data):
+    lines = (public_data / "thuc-titles" / "test.txt").read_text("utf-8").splitlines()
+    _, sizes = np.unique(groups_of(list({line.rpartition("\t")[0] for line in lines})), return_counts=True)
+    assert sizes[sizes > 1].sum() < 0.005 * len(lines)
+
+
+@pytest.mark.parametrize(("times", "own_words"), [(50, 50), (100, 50), (100, 90)])
+def test_a_story_that_is_often_reprinted_stays_in_training(lanmu, times, own_words):
+    story = body("a", "story", words=290)
+    reprints = [
+        ("a", 100 + n, body("a", f"lead {n}", own_words) + story + body("a", f"end {n}", own_words))
+        for n in range(times)
+    ]
+    report = lanmu.json("run", write_folders("c", articles(40) + reprints))
+    assert report["problems"]["reprints"]["count"] == times - 1
+    assert report["models"]["nb"]["categories"]["a"]["documents"] == 8
+    assert held_out_ids().isdisjoint(f"a/{n}.txt" for _, n, _ in reprints)
+
+
+@pytest.mark.parametrize("pattern", ["{own}{same}", "{same}{own}", "{same:.300}{own}{same}"])
+def test_a_disclaimer_as_long_as_a_story_joins_nothing(pattern):
+    same = body("b", "disclaimer", words=290)
+    texts = [pattern.format(own=body("a", n, words=300), same=same) for n in range(100)]
+    assert len(set(groups_of(texts))) == 100

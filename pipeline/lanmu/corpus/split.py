@@ -16,6 +16,7 @@ from lanmu.corpus.document import Document
 from lanmu.corpus.names import TEST
 
 DEFAULT_TEST_SIZE = 0.2
+LARGE_SHARE, MIN_LARGE = 0.1, 5  # A group is large from this share of its category, and this size.
 
 
 def _shuffle_keys(fingerprints: np.ndarray, seed: int) -> np.ndarray:
@@ -40,7 +41,11 @@ def quantiles(groups: np.ndarray, labels: np.ndarray, seed: int) -> np.ndarray:
     group_labels = np.full(len(copies), labels.max())
     np.minimum.at(group_labels, group_of_document, labels)
 
-    order = np.argsort(group_labels, kind="stable")
+    # One story would decide its category's accuracy, so a large group comes last and counts as one document.
+    is_large = copies >= np.maximum(LARGE_SHARE * np.bincount(group_labels, copies), MIN_LARGE)[group_labels]
+    copies[is_large] = 1
+
+    order = np.lexsort((is_large, group_labels))
     category_sizes = np.bincount(group_labels, copies)
     category_starts = np.cumsum(category_sizes) - category_sizes
     middles = np.cumsum(copies[order]) - copies[order] / 2

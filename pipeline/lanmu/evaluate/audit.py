@@ -12,7 +12,7 @@ from lanmu.evaluate.doubts import DoubtfulLabel, cross_examine, doubtful_labels
 from lanmu.evaluate.passages import recurring_passages
 from lanmu.evaluate.results import Passage
 from lanmu.segment.index import SegmentedCorpus
-from lanmu.segment.reprints import Texts, find_groups
+from lanmu.segment.reprints import find_groups
 from lanmu.train.learner import TrainingData
 
 THIN = 20  # A category with fewer different texts is thin.
@@ -55,7 +55,7 @@ def audit_corpus(
     documents, categories, ids = data.documents, corpus.categories, np.array(corpus.ids, object)
     verdicts = cross_examine(model, data, on_progress)
     doubts = doubtful_labels(verdicts, corpus, top, Workers(data.workers.jobs))
-    groups = _reprint_groups(find_groups(Texts.of(documents)), documents.fingerprints, documents.labels)
+    groups = _reprint_groups(find_groups(corpus.whole_texts), documents.fingerprints, documents.labels)
     disputed = [group for group in groups if np.ptp(documents.labels[group])]
     _, first_members = np.unique(
         np.column_stack([documents.groups, documents.labels.astype(np.uint64)]), axis=0, return_index=True

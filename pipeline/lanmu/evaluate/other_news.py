@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from lanmu.base.errors import LanmuError
-from lanmu.base.matrices import find_keys
 from lanmu.base.messages import Note, OnProgress, Progress, list_names
 from lanmu.base.workers import Workers
 from lanmu.corpus.categories import category_key, display_name
@@ -20,7 +19,8 @@ from lanmu.evaluate.scores import Answers, score_answers
 from lanmu.evaluate.stage import answer_batch
 from lanmu.segment.labels import NOT_CHOSEN, Spellings
 from lanmu.segment.problems import Problem, flaw_problems, usable_documents
-from lanmu.segment.reprints import Texts, are_among
+from lanmu.segment.reprints import are_among
+from lanmu.segment.sketches import Sketched, Texts
 from lanmu.tagger.batch import ARTICLE_LENGTH
 from lanmu.tagger.documents import check_mostly_words, tag_contents
 from lanmu.train.model import Model, workers_for
@@ -117,22 +117,17 @@ class _Chooser:
 class _Answered:
     answers: dict[str, Answers]
     flaws: np.ndarray
-    lengths: np.ndarray
-    texts: Texts
+    sketched: Sketched
 
 
 def score_other_news(
     models: list[Model],
     source: Source,
     request: Request,
-    training: Texts | None,
     workers: Workers,
     on_progress: OnProgress,
 ) -> OtherNewsReport:
-    """The models must share their categories and preparation.
-
-    `training` is what they learned, if it is known.
-    """
+    """The models must share their categories and preparation."""
     chooser, parts, done = _Chooser(request, models[0].categories, Renames(models[0].about.rename)), [], 0
     batches = in_batches(chooser.contents(source), Content.size)
     for model in models:
@@ -146,22 +141,20 @@ def score_other_news(
     ids, flaws = np.array(chooser.ids, object), np.concatenate([part.flaws for part in parts])
     check_mostly_words(str(request.options.corpus_path), flaws)
     is_usable = usable_documents(str(request.options.corpus_path), ids, flaws)
-    labels, lengths = np.array(chooser.labels), np.concatenate([part.lengths for part in parts])
+    labels, sketched = np.array(chooser.labels), Sketched.join([part.sketched for part in parts])
     problems = flaw_problems(ids, flaws) | {"unlabelled": Problem.of(chooser.unlabelled_ids)}
-    is_overlap = None
-    texts, learned = Texts.join([part.texts for part in parts]), models[0].training_fingerprints
-    if learned is not None:
-        is_learned = is_usable & (find_keys(learned, texts.fingerprints) >= 0)
+    is_learned = is_usable & _are_learned(sketched.texts(), models)
+    if models[0].is_final:
         problems["learned_by_final"], is_usable = Problem.of(ids[is_learned]), is_usable & ~is_learned
         if not is_usable.any():
             raise LanmuError(
-                "{corpus}: the final model was trained on all of these documents, so they cannot test "
-                "it. Name other news, or read the report of the evaluated model.",
+                "{corpus}: the final model was trained on all of these documents or their reprints, so "
+                "they cannot test it. Name other news, or read the report of the evaluated model.",
                 corpus=request.options.corpus_path,
             )
-    if training is not None:
-        is_overlap = are_among(texts[is_usable], training)
-        problems["also_in_training"] = Problem.of(ids[is_usable][is_overlap])
+    is_checked = all(model.knows_reprints for model in models)
+    if is_checked:
+        problems["also_in_training"] = Problem.of(ids[is_learned & is_usable])
     scores = {}
     for model in models:
         answers = Answers.join([part.answers[model.name] for part in parts])[is_usable]
@@ -169,8 +162,8 @@ def score_other_news(
             model.categories,
             labels[is_usable],
             answers,
-            lengths[is_usable],
-            is_overlap,
+            sketched.lengths[is_usable],
+            is_learned[is_usable] if is_checked else None,
             model.calibration.curve,
         )
     return OtherNewsReport(
@@ -184,9 +177,17 @@ def score_other_news(
     )
 
 
+def _are_learned(texts: Texts, models: list[Model]) -> np.ndarray:
+    """Which texts are copies or reprints of what any of the models learned, as far as their files tell."""
+    known = [model.learned for model in models if model.learned]
+    if known and all(model.knows_reprints for model in models):
+        return are_among(texts.halved(), Texts.join(known))
+    return np.isin(texts.fingerprints, [own.fingerprints for own in known[:1]])
+
+
 def _answer_contents(contents: list[Content], models: list[Model], encoding: str | None) -> _Answered:
     batch = tag_contents(contents, encoding, models[0].preparation)
     for model in models:  # The middles are more texts to read.
         model.expect(int((batch.lengths > ARTICLE_LENGTH).sum()))
     answers = answer_batch(batch, np.arange(len(batch)), models)
-    return _Answered(answers, batch.flaws, batch.lengths, Texts.of_batch(batch))
+    return _Answered(answers, batch.flaws, Sketched.of(batch))

@@ -14,12 +14,13 @@ from lanmu.base.workers import Workers
 from lanmu.corpus.split import shuffled
 from lanmu.evaluate.results import Passage
 from lanmu.segment.store import DocumentSet, ShardSlice
-from lanmu.tagger.batch import MIN_SKETCHED_LENGTH, TaggedBatch
+from lanmu.tagger.batch import TaggedBatch
 
 MIN_ARTICLES, MIN_PURITY = 8, 0.8  # It is in this many different articles, with this share in one category.
 MIN_LIFT = 4  # It is this many times as common in that category as outside it.
 SEGMENTED_SHARE = 0.3  # With this share of spaces among its tokens, a text has one after every word.
 MIN_TOKENS, MIN_CHARACTERS = 2, 4
+MIN_ARTICLE_LENGTH = 60
 OPENING_TOKENS, ENDING_TOKENS = 40, 100
 MAX_ARTICLES, MAX_PASSAGES = 20_000, 30
 _BREAKS, _DIGITS = to_codes("。！？!?（）()【】[]|"), to_codes("0123456789０１２３４５６７８９")
@@ -63,7 +64,7 @@ def _category_given_away(labels: np.ndarray, sizes: np.ndarray) -> int | None:
 
 def _different_articles(documents: DocumentSet) -> DocumentSet:
     """One from each group of reprints, in shuffled order."""
-    articles = documents[documents.lengths >= MIN_SKETCHED_LENGTH]
+    articles = documents[documents.lengths >= MIN_ARTICLE_LENGTH]
     articles = articles[shuffled(articles.fingerprints, articles.labels)]
     _, firsts = np.unique(articles.groups, return_index=True)
     return articles[np.sort(firsts)[:MAX_ARTICLES]]

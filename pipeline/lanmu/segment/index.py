@@ -9,10 +9,12 @@ import numpy as np
 
 from lanmu.base import archive
 from lanmu.base.digests import checksum, digest
+from lanmu.base.matrices import unique_keys
 from lanmu.base.messages import Note
 from lanmu.corpus.request import TableNote, TextColumns
 from lanmu.segment.problems import Problem
-from lanmu.segment.reprints import Texts, groups_for_splitting
+from lanmu.segment.reprints import groups_for_splitting
+from lanmu.segment.sketches import Texts
 from lanmu.segment.store import DocumentSet
 from lanmu.tagger.documents import Preparation
 
@@ -84,6 +86,7 @@ class IndexArrays:
     is_also_in_training: np.ndarray  # whether it is a test document with a copy or reprint in training
     label_hashes: np.ndarray  # of its label as the corpus has it
     is_checked: np.ndarray  # whether its label comes from --corrections
+    training_sketches: np.ndarray  # a row for each different training text, as a model keeps it
     packed_ids: np.ndarray  # as `archive.from_strings` packs them
 
 
@@ -159,10 +162,18 @@ class SegmentedCorpus:
         return self.documents[self.arrays.is_test]
 
     @cached_property
+    def training_texts(self) -> Texts:
+        return Texts(unique_keys(self.train.fingerprints), self.arrays.training_sketches)
+
+    @cached_property
+    def whole_texts(self) -> Texts:
+        return Texts.of(self.documents)
+
+    @cached_property
     def whole(self) -> DocumentSet:
         """Every document, with groups for folds that cross the split."""
         documents = self.documents
-        return replace(documents, groups=groups_for_splitting(Texts.of(documents), documents.labels))
+        return replace(documents, groups=groups_for_splitting(self.whole_texts, documents.labels))
 
     @cached_property
     def changed_test(self) -> DocumentSet:

@@ -21,7 +21,8 @@ from lanmu.segment.correcting import DROPPED, Candidates, Outcome, settle
 from lanmu.segment.index import CategorySize, CorpusSummary, CorrectionCounts, IndexArrays, OriginalTest
 from lanmu.segment.labels import NOT_CHOSEN, Categories, Spellings
 from lanmu.segment.problems import Problem, copy_problems, find_copies, flaw_problems, usable_documents
-from lanmu.segment.reprints import Texts, are_among, find_groups, groups_for_splitting, without_templates
+from lanmu.segment.reprints import are_among, find_groups, groups_for_splitting, without_templates
+from lanmu.segment.sketches import Texts
 from lanmu.segment.store import DocumentFacts, Shard, Store, content_key
 from lanmu.tagger.documents import check_mostly_words
 
@@ -212,8 +213,8 @@ class CorpusIndexer:
         copies = find_copies(texts.fingerprints, reprints, labels, is_test)
         self.problems |= copy_problems(entries.ids, copies)
         # The folds' groups come from the training documents alone, so no test document can change a model.
-        groups = reprints.copy()
-        groups[~is_test] = groups_for_splitting(texts[~is_test], labels[~is_test])
+        groups, training = reprints.copy(), Texts.of(documents[~is_test])
+        groups[~is_test] = groups_for_splitting(training, labels[~is_test])
         return IndexArrays(
             content_keys=store.facts.content_keys[entries.positions],
             shard_numbers=documents.shard_numbers,
@@ -226,6 +227,7 @@ class CorpusIndexer:
             is_also_in_training=copies.is_also_in_training,
             label_hashes=entries.label_hashes,
             is_checked=entries.is_checked,
+            training_sketches=training.for_keeping().sketches,
             packed_ids=archive.from_strings([name.replace("\0", "") for name in entries.ids]),
         )
 

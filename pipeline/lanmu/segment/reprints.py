@@ -1,63 +1,35 @@
-"""Finding reprints: articles that are copied with small changes, such as a new lead and credit line.
+"""Finding reprints: texts that are copied with small changes, such as a new lead, a credit line or (图).
 
-Comparing every pair would take quadratic time. So documents are sorted by a short band of their MinHash
+Comparing every pair would take quadratic time. So texts are sorted by a short band of their MinHash
 sketches, and only neighbours are compared (locality-sensitive hashing).
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from lanmu.base.columns import Columns
 from lanmu.base.matrices import unique_keys
-from lanmu.segment.store import DocumentSet
-from lanmu.tagger.batch import MIN_SKETCHED_LENGTH, SKETCH_SIZE, TaggedBatch
+from lanmu.segment.sketches import INCIDENTAL, Texts, is_article
 
-# These are shares of two sketches' bins that agree, which estimate the Jaccard similarity of the texts.
+# These are shares of two sketches' filled bins that agree, which estimate the texts' Jaccard similarity.
 SIMILAR, NEARLY_THE_SAME = 0.4, 0.7
-BOILERPLATE_DOCUMENTS = 30  # A run of words in more documents than this is taken for a disclaimer.
+MIN_STORY_SHARE = 0.15  # The last few bins of a sketch could agree by chance.
 MIN_TEMPLATE_TEXTS = 5
 _PAIRS_AT_ONCE = 20_000
-
-
-@dataclass(frozen=True)
-class Texts(Columns):
-    """What it takes to compare some documents. `TaggedBatch` describes the arrays."""
-
-    fingerprints: np.ndarray
-    is_sketched: np.ndarray
-    sketches: np.ndarray  # a row for each document that is sketched
-
-    @classmethod
-    def of_batch(cls, batch: TaggedBatch) -> "Texts":
-        return cls(batch.fingerprints, batch.lengths >= MIN_SKETCHED_LENGTH, batch.sketches)
-
-    @classmethod
-    def of(cls, documents: DocumentSet) -> "Texts":
-        is_sketched = documents.lengths >= MIN_SKETCHED_LENGTH
-        sketches = np.empty((is_sketched.sum(), SKETCH_SIZE), np.uint16)
-        for part in documents[is_sketched].slices():
-            sketches[part.positions] = cls.of_batch(part.open())[part.rows].sketches
-        return cls(documents.fingerprints, is_sketched, sketches)
-
-    def __getitem__(self, chosen: np.ndarray | slice) -> "Texts":
-        sketch_rows, is_sketched = np.cumsum(self.is_sketched) - 1, self.is_sketched[chosen]
-        return Texts(self.fingerprints[chosen], is_sketched, self.sketches[sketch_rows[chosen][is_sketched]])
 
 
 def find_groups(texts: Texts) -> np.ndarray:
     """A key for each document, which its copies and reprints share: the least of their fingerprints."""
     # In the order of their fingerprints, the texts give the same groups for every form of a corpus.
     fingerprints, first_copies, text_of_document = np.unique(
-        texts.fingerprints[texts.is_sketched], return_index=True, return_inverse=True
+        texts.fingerprints, return_index=True, return_inverse=True
     )
     sketches = texts.sketches[first_copies]
     left, right = _candidate_pairs(sketches)
-    is_reprint = _are_reprints(sketches, left, right)
+    is_reprint = np.zeros(len(left), bool)
+    for start in range(0, len(left), _PAIRS_AT_ONCE):
+        pairs = slice(start, start + _PAIRS_AT_ONCE)
+        is_reprint[pairs] = _are_reprints(sketches[left[pairs]], sketches[right[pairs]])
     leaders = _connected_components(len(sketches), left[is_reprint], right[is_reprint])
-    groups = texts.fingerprints.copy()
-    groups[texts.is_sketched] = fingerprints[leaders][text_of_document]
-    return groups
+    return fingerprints[leaders][text_of_document]
 
 
 def are_among(texts: Texts, others: Texts) -> np.ndarray:
@@ -67,7 +39,7 @@ def are_among(texts: Texts, others: Texts) -> np.ndarray:
 
 
 def without_templates(groups: np.ndarray, fingerprints: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Break up any group that is most of its category, as weather reports on one form would be.
+    """Break up any group that is nearly all of its category, as weather reports on one form would be.
 
     Kept whole, it would leave the category with next to nothing on one side of a split.
     """
@@ -77,7 +49,9 @@ def without_templates(groups: np.ndarray, fingerprints: np.ndarray, labels: np.n
     _, first_copies = np.unique(fingerprints, return_index=True)
     texts = np.bincount(group_of[first_copies], minlength=len(leaders))
     category_texts = np.bincount(labels[first_copies], minlength=labels.max() + 1)
-    is_template = (texts >= MIN_TEMPLATE_TEXTS) & (2 * texts > category_texts[labels[leaders]])
+    is_template = (texts >= MIN_TEMPLATE_TEXTS) & (
+        category_texts[labels[leaders]] - texts < MIN_TEMPLATE_TEXTS
+    )
     return np.where(is_template[group_of], fingerprints, groups)
 
 
@@ -86,36 +60,40 @@ def groups_for_splitting(texts: Texts, labels: np.ndarray) -> np.ndarray:
 
 
 def _candidate_pairs(sketches: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Pairs of rows that agree in some band of two bins."""
-    half = np.uint64(32)
-    numbers, pairs = np.arange(len(sketches), dtype=np.uint64), []
-    for band in sketches.view(np.uint32).T:
+    """Pairs of rows that agree in some band: a filled bin, and the last filled one before it."""
+    half, before = np.uint64(32), np.zeros(len(sketches), np.uint16)
+    pairs = [np.zeros(0, np.uint64)]
+    for values in np.ascontiguousarray(sketches.T) & ~INCIDENTAL:
+        filled = np.flatnonzero(values)
+        rows = filled[before[filled] != 0]
+        bands = values[rows].astype(np.uint64) << np.uint64(16) | before[rows]
+        before[filled] = values[filled]
         # With the row's number in its low half, one plain sort orders the rows by the band.
-        ordered = np.sort(band.astype(np.uint64) << half | numbers)
-        values, rows = np.divmod(ordered, np.uint64(2**32))
-        matches = np.flatnonzero(values[1:] == values[:-1])
-        pairs.append(rows[matches] << half | rows[matches + 1])
+        ordered = np.sort(bands << half | rows.astype(np.uint64))
+        matches = np.flatnonzero(ordered[1:] >> half == ordered[:-1] >> half)
+        pairs.append(ordered[matches] << half | ordered[matches + 1] & np.uint64(2**32 - 1))
     left, right = np.divmod(unique_keys(np.concatenate(pairs)), np.uint64(2**32))
     return left.astype(np.intp), right.astype(np.intp)
 
 
-def _are_reprints(sketches: np.ndarray, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """Two short notices may be similar through a long disclaimer alone, so they must share more than that."""
-    is_reprint = np.zeros(len(left), bool)
-    if not len(left):
-        return is_reprint
-    by_chance = len(sketches) / 2**16
-    is_common = np.column_stack(
-        [np.bincount(values)[values] > BOILERPLATE_DOCUMENTS + 2 * by_chance for values in sketches.T]
-    )
-    for start in range(0, len(left), _PAIRS_AT_ONCE):
-        pairs = slice(start, start + _PAIRS_AT_ONCE)
-        agrees = sketches[left[pairs]] == sketches[right[pairs]]
-        shared = agrees.sum(axis=1)
-        boilerplate = (agrees & is_common[left[pairs]]).sum(axis=1)
-        is_similar = shared - boilerplate >= SIMILAR * (SKETCH_SIZE - boilerplate)
-        is_reprint[pairs] = is_similar | (shared >= NEARLY_THE_SAME * SKETCH_SIZE)
-    return is_reprint
+def _are_reprints(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """For two lists of sketches, side by side."""
+    in_both = (first != 0) & (second != 0)
+    agrees = in_both & (first | INCIDENTAL == second | INCIDENTAL)
+    shared, filled = agrees.sum(axis=1), np.count_nonzero(first | second, axis=1)
+
+    # Two notices may be similar through a long disclaimer alone, so articles must share their stories.
+    is_incidental = np.where(agrees, first | second, first & second) & INCIDENTAL != 0
+    in_story = (first | second != 0) & ~is_incidental
+    needed = np.maximum(SIMILAR * in_story.sum(axis=1), MIN_STORY_SHARE * filled)
+    are_articles = is_article(first) & is_article(second)
+    is_similar = are_articles & ((agrees & in_story).sum(axis=1) >= needed)
+
+    # Headlines on one pattern are similar too, so one must hold the other. Added runs may take a few bins.
+    shorter = np.minimum(np.count_nonzero(first, axis=1), np.count_nonzero(second, axis=1))
+    is_held = (in_both.sum(axis=1) == shorter) & (shared >= NEARLY_THE_SAME * shorter)
+    is_extended = ~are_articles & is_held & (shared >= SIMILAR * filled)
+    return is_similar | is_extended | (shared >= NEARLY_THE_SAME * filled)
 
 
 def _connected_components(count: int, left: np.ndarray, right: np.ndarray) -> np.ndarray:

@@ -15,9 +15,7 @@ from lanmu.base.strings import Strings, running_total, spans
 
 T = TypeVar("T")
 EDGE_TOKENS = 12
-# Headlines that share words are not reprints, so they get no sketch.
 SKETCH_SIZE = 64
-MIN_SKETCHED_LENGTH = 60
 ARTICLE_LENGTH, EDGE_SHARE = 300, 0.15  # A longer text has an opening and an ending, of this share each.
 _SMALL_NUMBERS = ("tokens", "letters", "term_tags", "count_values", "count_terms", "original_letters")
 
@@ -55,7 +53,8 @@ class TaggedBatch:
     original_starts: np.ndarray
     fingerprints: np.ndarray  # its text's key, blind to white space and case, or 0 if it is empty
     lengths: np.ndarray  # its number of characters, without white space
-    sketches: np.ndarray  # its MinHash sketch; a document that is too short has no row here
+    sketches: np.ndarray  # its MinHash sketch
+    sketch_places: np.ndarray  # where in the text each part of that comes from
     is_pretagged: np.ndarray
     is_web_page: np.ndarray
     flaws: np.ndarray  # a `Flaw`

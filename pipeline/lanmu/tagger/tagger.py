@@ -10,7 +10,7 @@ import numpy as np
 
 from lanmu.base.errors import LanmuError
 from lanmu.base.strings import Strings, key_powers
-from lanmu.tagger.batch import MIN_SKETCHED_LENGTH, TaggedBatch
+from lanmu.tagger.batch import TaggedBatch
 from lanmu.tagger.prepared import Tables, cached_tables, jieba_tables, load_kernels, table_sources
 from lanmu.tagger.pretagged import split_token
 from lanmu.tagger.tables import PRETAGGED, Lexicon
@@ -87,12 +87,17 @@ class Tagger:
         if is_pretagged.any():
             terms, term_tags, tags = _split_pretagged(terms, term_tags, tags)
 
-        is_space = _spaces()[terms.codes[terms.starts[:-1]]]
+        first_letters = terms.codes[terms.starts[:-1]]
+        is_space = _spaces()[first_letters]
         keys = np.where(is_space, 0, terms.folded().keys())
         term_lengths = np.where(is_space, 0, np.diff(terms.starts))
         powers = key_powers(term_lengths.max(initial=0))
         fingerprints, lengths = self.kernels.fingerprint(tokens, token_starts, keys, term_lengths, powers)
         count_values, count_terms, count_starts = self.kernels.count(tokens, token_starts)
+        keys_of_words = np.where(_punctuation()[first_letters], 0, keys)
+        sketches, sketch_places = self.kernels.sketch(
+            tokens, token_starts, keys_of_words, terms.codes, terms.starts
+        )
         return TaggedBatch(
             tags=tags,
             letters=terms.codes,
@@ -108,9 +113,8 @@ class Tagger:
             original_starts=np.zeros(len(token_starts), np.int64),
             fingerprints=fingerprints,
             lengths=lengths,
-            sketches=self.kernels.sketch(
-                tokens, token_starts, keys, np.flatnonzero(lengths >= MIN_SKETCHED_LENGTH)
-            ),
+            sketches=sketches,
+            sketch_places=sketch_places,
             is_pretagged=is_pretagged,
             is_web_page=np.zeros(len(lengths), bool),
             flaws=np.zeros(len(lengths), np.uint8),
@@ -153,6 +157,15 @@ def _spaces() -> np.ndarray:
     """Whether each code point is white space."""
     table = np.zeros(0x110000, bool)
     table[[code for code in range(0x3001) if chr(code).isspace()]] = True
+    return table
+
+
+@cache
+def _punctuation() -> np.ndarray:
+    """Whether each code point is a mark or a symbol, in the blocks where Chinese text has them."""
+    table = np.zeros(0x110000, bool)
+    for block in range(0x100), range(0x2000, 0x3040), range(0xFE10, 0xFF66):
+        table[block] = [not chr(code).isalnum() for code in block]
     return table
 
 

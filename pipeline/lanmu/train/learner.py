@@ -15,6 +15,7 @@ from lanmu.corpus.request import TextColumns
 from lanmu.corpus.split import folds, shuffled
 from lanmu.dictionary.stage import Dictionary
 from lanmu.encoder.encoder import Workbench
+from lanmu.segment.sketches import Texts
 from lanmu.segment.store import DocumentSet
 from lanmu.tagger.documents import Preparation
 from lanmu.train.calibration import Calibration, HeldBack, calibrate
@@ -35,6 +36,7 @@ class Purpose(Enum):
 @dataclass
 class TrainingData:
     documents: DocumentSet
+    texts: Texts  # what a model keeps of them, in order to recognise them
     categories: list[str]
     stop_words: frozenset[str]
     settings: Settings

@@ -11,6 +11,7 @@ from lanmu.base.matrices import Matrix, with_values
 from lanmu.base.workers import Workers
 from lanmu.corpus.request import TextColumns
 from lanmu.encoder.encoder import Encoder, Workbench
+from lanmu.segment.sketches import Texts
 from lanmu.tagger.batch import TaggedBatch
 from lanmu.tagger.documents import Preparation
 from lanmu.train.calibration import Calibration
@@ -118,12 +119,14 @@ class Model:
     calibration: Calibration
     about: About
     counted_words: CountedWords | None = None
-    # A final model keeps the sorted fingerprints of its documents, so that it is never scored on them.
-    training_fingerprints: np.ndarray | None = None
+    # Its training texts, so that no test takes them for new ones. Format 2 has only a final model's
+    # fingerprints, whose sketches then have no bins, and format 1 has nothing.
+    learned: Texts | None = None
+    is_final: bool = False
 
     @property
-    def is_final(self) -> bool:
-        return self.training_fingerprints is not None
+    def knows_reprints(self) -> bool:
+        return self.learned is not None and self.learned.sketches.shape[1] > 0
 
     @property
     def has_encoder(self) -> bool:

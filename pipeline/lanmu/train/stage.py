@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from lanmu.base.matrices import unique_keys
 from lanmu.base.version import VERSION
 from lanmu.train.learner import Purpose, TrainingData
 from lanmu.train.model import About, Model, TrainingOptions
@@ -35,7 +34,6 @@ def train_model(name: str, data: TrainingData) -> Model:
         settings.rename,
         np.bincount(data.documents.labels, minlength=len(data.categories)).tolist(),
     )
-    fingerprints = unique_keys(data.documents.fingerprints) if data.purpose is Purpose.FINAL else None
     return Model(
         name,
         data.categories,
@@ -45,5 +43,6 @@ def train_model(name: str, data: TrainingData) -> Model:
         fitted.calibration,
         about,
         fitted.counted_words,
-        fingerprints,
+        data.texts,
+        is_final=data.purpose is Purpose.FINAL,
     )

@@ -8,6 +8,7 @@ import numpy as np
 
 from lanmu.base import archive
 from lanmu.base.errors import LanmuError
+from lanmu.segment.sketches import Texts
 from lanmu.tagger.documents import Preparation
 from lanmu.tagger.user_words import UserWord
 from lanmu.train.calibration import Calibration
@@ -39,6 +40,7 @@ class _Header(_Identity):
     reads_html: bool = False
     is_final: bool = False
     has_counts: bool = False
+    has_sketches: bool = False  # from format 3
 
 
 def write_model(model: Model, file: BinaryIO) -> None:
@@ -55,9 +57,9 @@ def write_model(model: Model, file: BinaryIO) -> None:
         reads_html=preparation.reads_html,
         is_final=model.is_final,
         has_counts=model.counted_words is not None,
+        has_sketches=model.knows_reprints,
     )
-    fingerprints = model.training_fingerprints
-    arrays = parts.arrays | ({} if fingerprints is None else {"fingerprints": fingerprints})
+    arrays = parts.arrays | (model.learned.arrays() if model.learned else {})
     if model.counted_words:
         arrays |= model.counted_words.arrays(with_words=not isinstance(model.features, WordFeatures))
     pack = archive.pack_compressed if parts.compresses else archive.pack
@@ -109,7 +111,6 @@ def _read_model(stored: archive.Archive) -> Model:
     preparation = Preparation(header.user_words, header.simplifies, header.reads_html)
     words = features.words if isinstance(features, WordFeatures) else None
     counted = CountedWords.load(stored, words, len(header.categories)) if header.has_counts else None
-    fingerprints = stored["fingerprints"].ravel() if header.is_final else None
     return Model(
         header.name,
         header.categories,
@@ -119,8 +120,18 @@ def _read_model(stored: archive.Archive) -> Model:
         header.calibration,
         header.about,
         counted,
-        fingerprints,
+        _read_learned(stored, header),
+        header.is_final,
     )
+
+
+def _read_learned(stored: archive.Archive, header: _Header) -> Texts | None:
+    if not header.has_sketches and not header.is_final:
+        return None
+    fingerprints = stored["fingerprints"].ravel().astype(np.uint64)
+    if not header.has_sketches:
+        return Texts(fingerprints, np.zeros((len(fingerprints), 0), np.uint16))
+    return Texts.from_arrays(fingerprints, stored["sketch_bins"], stored["sketch_values"])
 
 
 def _without_untrained_categories(model: Model) -> Model:

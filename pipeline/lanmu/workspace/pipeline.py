@@ -255,6 +255,7 @@ class Pipeline:
         corpus = self.corpus
         return TrainingData(
             documents=corpus.train,
+            texts=corpus.training_texts,
             categories=corpus.trained_categories,
             stop_words=self.stop_words,
             settings=self.settings,
@@ -289,6 +290,7 @@ class Pipeline:
         return replace(
             self.training_data,
             documents=documents,
+            texts=self.corpus.whole_texts.for_keeping(),
             categories=categories,
             stop_words=stop_words,
             make_dictionary=make_dictionary,

@@ -61,7 +61,7 @@ def score_candidates(
     with closing(Spool(candidates.scratch)) as spool:
         request = Request(readers(), settings, spool)
         source = read_corpus(CorpusFiles.find(settings, candidates.own_paths), request)
-        return score_other_news(candidates.models, source, request, None, workers, on_event)
+        return score_other_news(candidates.models, source, request, workers, on_event)
 
 
 def reading_settings(given: Changes) -> Settings:

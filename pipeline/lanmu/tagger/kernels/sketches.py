@@ -1,4 +1,7 @@
-"""MinHash sketches, by which `segment/reprints.py` finds near copies."""
+"""MinHash sketches, by which `segment/reprints.py` finds near copies.
+
+Model files hold sketches, so the same text must get the same sketch in every release.
+"""
 
 import numpy as np
 from numpy import uint64
@@ -8,32 +11,41 @@ from lanmu.tagger.kernels.counting import MIX
 from lanmu.tagger.kernels.jit import array, kernel
 
 EMPTY = uint64(2**64 - 1)
+RUN_LENGTH, UNIT_BITS = 5, uint64(13)  # After five shifts by this many bits, a unit has left the run.
+FIRST_CHINESE = 0x2E80
 
 
-@kernel(array("int32"), array("int64"), array("uint64"), array("int64"))
-def sketch(tokens: np.ndarray, starts: np.ndarray, keys: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """One-permutation MinHash of these documents' runs of three words.
+@kernel(array("int32"), array("int64"), array("uint64"), array("uint32"), array("int64"))
+def sketch(
+    tokens: np.ndarray, starts: np.ndarray, keys: np.ndarray, letters: np.ndarray, letter_starts: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """One-permutation MinHash of each document's runs of five units. Terms with the key 0 are passed over.
 
-    Each run's hash falls into one bin, which keeps the least. Two documents then agree in about the same
-    share of bins as of runs.
+    A unit is a Chinese character, or a whole Latin word or number. Each run's hash falls into one bin, which
+    keeps the least. Two documents then agree in about the same share of their filled bins as of their runs.
+    A bin gets an even number, or 0 if it stays empty. The second result says where each bin's run stands in
+    its document, from 0 to 255.
     """
-    sketches, least = np.empty((len(rows), SKETCH_SIZE), np.uint16), np.empty(SKETCH_SIZE, uint64)
-    for index, row in enumerate(rows):
+    shape = (len(starts) - 1, SKETCH_SIZE)
+    sketches, places = np.zeros(shape, np.uint16), np.zeros(shape, np.uint8)
+    least = np.empty(SKETCH_SIZE, uint64)
+    for row in range(len(sketches)):
         least[:] = EMPTY
-        first = second = uint64(0)
-        for term in tokens[starts[row] : starts[row + 1]]:
-            third = keys[uint64(term)]
-            if third:  # White space is passed over.
-                mixed = (first * uint64(31) + second) * uint64(31) + third
+        run, units, own_tokens = uint64(0), 0, tokens[starts[row] : starts[row + 1]]
+        for position in range(len(own_tokens)):
+            term = uint64(own_tokens[position])
+            if not keys[term]:
+                continue
+            first, end = letter_starts[term], letter_starts[term + uint64(1)]
+            is_chinese = letters[uint64(first)] >= FIRST_CHINESE
+            for letter in range(first, end if is_chinese else first + 1):
+                run = (run << UNIT_BITS) + (uint64(letters[uint64(letter)]) if is_chinese else keys[term])
+                units += 1
+                mixed = (run ^ run >> uint64(32)) * MIX
                 mixed = (mixed ^ mixed >> uint64(32)) * MIX
-                mixed ^= mixed >> uint64(32)
-                place = mixed % uint64(SKETCH_SIZE)
-                least[place] = min(least[place], mixed)
-                first, second = second, third
-        for own in range(SKETCH_SIZE):
-            # An empty bin borrows from the next that is filled, or else short texts would all look alike.
-            step = 0
-            while step < SKETCH_SIZE and least[(own + step) % SKETCH_SIZE] == EMPTY:
-                step += 1
-            sketches[index, own] = least[(own + step) % SKETCH_SIZE] >> uint64(8)
-    return sketches
+                own_bin = (mixed >> uint64(32)) % uint64(SKETCH_SIZE)
+                if mixed < least[own_bin] and units >= RUN_LENGTH:
+                    least[own_bin] = mixed
+                    sketches[row, own_bin] = max(mixed >> uint64(16) & uint64(0xFFFE), uint64(2))
+                    places[row, own_bin] = 256 * position // len(own_tokens)
+    return sketches, places
