@@ -1,11 +1,15 @@
 import errno
 import os
+import subprocess
+import time
 from pathlib import Path
 
 import pytest
 
 from support import (
+    COMMAND,
     HEALTH,
+    process,
     write,
     write_folders,
 )
@@ -49,3 +53,40 @@ def test_an_unreadable_input_is_named_and_not_the_output(trained, monkeypatch):
     assert (
         "7.txt: the system reports an error (Input/output error)" in message and not Path("out.csv").exists()
     )
+
+
+def test_what_a_killed_run_left_beside_its_output_is_removed_and_a_live_runs_stays(trained):
+    with subprocess.Popen(
+        [*COMMAND, "predict", "--output", "out/first.xlsx"], stdin=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as run:
+        run.stdin.write(f"{HEALTH}\n".encode() * 40_000)  # It now waits for the rest of its input.
+        run.stdin.flush()
+        deadline = time.monotonic() + 60
+        while len(list(Path("out").glob("*/*"))) < 3:
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+        trained("predict", "--output", "out/second.csv", stdin=HEALTH)
+        assert len(list(Path("out").iterdir())) == 2
+        run.kill()
+    trained("predict", "--output", "out/third.csv", stdin=HEALTH)
+    assert sorted(path.name for path in Path("out").iterdir()) == ["second.csv", "third.csv"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="caps a process with setrlimit")
+@pytest.mark.parametrize("limit", [100_000, 100_001])  # At one of these, the disk fills inside a character.
+def test_a_full_disk_while_a_workbook_is_written_gives_one_line(trained, limit):
+    import resource
+
+    write("news.csv", "text\n" + f"{HEALTH * 300}\n" * 100)
+    result = process(
+        *("predict", "news.csv", "--output", "out/new.xlsx"),
+        env={"PYTHONDONTWRITEBYTECODE": "1"},
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
+    )
+    assert b"Traceback" not in result.stderr
+    assert b"no space left" in result.stderr.splitlines()[-1]
+    assert not list(Path("out").iterdir())
+
+
+def test_a_log_gets_no_progress_bars(lanmu):
+    assert "\r" not in lanmu("run").err + lanmu("compare", "--models", "nb").err

@@ -36,7 +36,7 @@ def naming(path: str | Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        if error.filename is None or str(error.filename).endswith(PARTIAL):
+        if error.filename is None or PARTIAL in str(error.filename):
             raise OSError(error.errno, error.strerror or str(error), str(path)) from error
         raise
 
@@ -78,6 +78,30 @@ def _partial_file(path: Path) -> Iterator[Path]:
         discard(partial)
 
 
+@contextmanager
+def _partial_file_of_users(path: Path) -> Iterator[Path]:
+    """The same for a place that no work folder's lock covers. It lies in a folder of its own.
+
+    That folder is locked while it is in use. One that is not was left by a killed run, and is removed.
+    """
+    from filelock import FileLock, Timeout  # `lanmu tag` and --help do not wait for it.
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    for left in path.parent.glob(f".*{PARTIAL}/content{PARTIAL}"):
+        with suppress(Timeout, OSError):
+            with FileLock(left.with_name("lock"), timeout=0):
+                pass
+            shutil.rmtree(left.parent, ignore_errors=True)
+    folder = path.with_name(f".{os.urandom(6).hex()}{PARTIAL}")
+    try:
+        with naming(path):
+            folder.mkdir()
+        with FileLock(folder / "lock"):
+            yield folder / f"content{PARTIAL}"
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
 def _rename(partial: Path, path: Path) -> None:
     with naming(path):
         patiently(lambda: partial.replace(path))
@@ -89,7 +113,7 @@ def replacing(path: Path, *, durable: bool = False) -> Iterator[BinaryIO]:
 
     `durable` is for a user's own file. It keeps the permissions, and waits for the disk.
     """
-    with _partial_file(path) as partial:
+    with (_partial_file_of_users if durable else _partial_file)(path) as partial:
         with naming(path), partial.open("xb") as file:
             yield file
             if durable:
@@ -116,9 +140,10 @@ def check_is_new(path: Path | None) -> None:
 def creating(path: Path) -> Iterator[BinaryIO]:
     """Write a file that replaces nothing. It appears only once it is whole.
 
+    Until then it lies in a folder of its own, which may hold other temporary files.
     If another file has taken `path` by then, it becomes "name-2.csv" or the like, and an error says so.
     """
-    with _partial_file(path) as partial:
+    with _partial_file_of_users(path) as partial:
         with naming(path), partial.open("xb") as file:
             yield file
         target = _reserve_name(path)

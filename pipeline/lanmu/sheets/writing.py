@@ -4,8 +4,8 @@ import csv
 import datetime
 import io
 import math
-import tempfile
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -75,19 +75,21 @@ def _csv_cell(cell: str | float | None) -> str | float | None:
 def _write_workbook(sheets: Iterable[NewSheet], file: BinaryIO, path: Path) -> None:
     import xlsxwriter
 
-    # The rows wait in files of their own, beside the output, until the workbook is closed.
-    with tempfile.TemporaryDirectory(prefix=".lanmu-", dir=path.parent, ignore_cleanup_errors=True) as folder:
-        workbook = xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
-        try:
-            writer = _WorkbookWriter(workbook, path)
-            for sheet in sheets:
-                writer.add(sheet)
-            writer.add_choice_lists()
-        finally:
-            try:
-                workbook.close()
-            except xlsxwriter.exceptions.FileCreateError as error:
-                raise error.args[0] from None  # the OSError, such as a full disk
+    # The rows wait in files of their own, in the folder that `creating` made, until the workbook is closed.
+    folder = str(Path(file.name).parent)
+    workbook = xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
+    try:
+        writer = _WorkbookWriter(workbook, path)
+        for sheet in sheets:
+            writer.add(sheet)
+        writer.add_choice_lists()
+        workbook.close()
+    except xlsxwriter.exceptions.FileCreateError as error:
+        raise error.args[0] from None  # the OSError, such as a full disk
+    finally:
+        for worksheet in workbook.worksheets():  # After a failure, Windows could not remove open files.
+            with suppress(OSError):
+                worksheet.row_data_fh.close()
 
 
 class _WorkbookWriter:
