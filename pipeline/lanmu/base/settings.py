@@ -25,6 +25,7 @@ SEGMENT_OPTIONS = ("corpus", "user_dict", "traditional", *LABEL_OPTIONS, *READIN
 TEST_OPTIONS = ("categories", "rename", "test_ids", "encoder", *READING_OPTIONS)  # of `lanmu test`
 PREDICT_OPTIONS = ("encoding", "text_column", "separator", "sheet", "encoder")
 DICTIONARY_OPTIONS = ("pos", "min_count", "select", "max_words")
+MODEL_OPTIONS = (*DICTIONARY_OPTIONS, "alpha", "prior", "encoder")
 PATH_OPTIONS = ("corpus", "test", "user_dict", "corrections", "stopwords")
 REPEATED_OPTIONS = ("rename", "corrections", "stopwords")
 
@@ -71,6 +72,10 @@ class Settings:
 
     def only(self, *names: str) -> Changes:
         return {name: getattr(self, name) for name in names}
+
+    def changed(self) -> Changes:
+        """The options that are not at their defaults."""
+        return {name: value for name, value in vars(self).items() if value != getattr(Settings, name)}
 
     def updated(self, given: Changes) -> "Settings":
         """These settings with the given options in place of their own."""
@@ -141,9 +146,14 @@ def _displaced_by(given: Changes) -> tuple[str, ...]:
     return displaced
 
 
+def option_name(name: str) -> str:
+    """option_name("min_count") == "--min-count" """
+    return "--" + name.replace("_", "-")
+
+
 def _spelled_out(name: str, value: object) -> list[str]:
     """_spelled_out("min_count", 5) == ["--min-count", "5"]"""
-    option = "--" + name.replace("_", "-")
+    option = option_name(name)
     if value is None or value == ():
         return [option, UNSET]
     if not isinstance(value, tuple):

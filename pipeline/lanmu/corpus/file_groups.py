@@ -25,7 +25,7 @@ def spread_sample(items: Sequence[T]) -> Sequence[T]:
 
 def are_plain_texts(files: Sequence[File], request: Request) -> bool:
     """One plain text settles it, because an article, such as a list of results, can look like a table."""
-    if request.options.documents and not any(map(is_table, files)):
+    if request.option("documents") and not any(map(is_table, files)):
         return True
     return any(plain_text.is_plain(file, request) for file in spread_sample(files) if not is_table(file))
 
@@ -78,9 +78,9 @@ def names_are_categories(labels: Mapping[str, OwnLabels | None], where: str, req
 
     `labels` has the labels that were found inside each of them, by its name.
     """
-    options, found = request.options, [own for own in labels.values() if own]
-    if options.category_from in ("name", "column") or options.label_column:
-        return options.category_from == "name"
+    category_from, found = request.option("category_from"), [own for own in labels.values() if own]
+    if category_from in ("name", "column") or request.option("label_column"):
+        return category_from == "name"
     are_serial = all(map(is_serial, labels))
     every_value = frozenset().union(*(own.values for own in found))
     if 2 * len(found) < len(labels):

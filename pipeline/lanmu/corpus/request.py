@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from lanmu.base.errors import LanmuError
 from lanmu.base.messages import Note
-from lanmu.base.settings import Settings
+from lanmu.base.settings import READING_OPTIONS, Settings, option_name
 from lanmu.base.streams import UnreadableText, first_lines, stream_lines
 from lanmu.corpus.document import Document
 from lanmu.corpus.file_types import is_class_file
@@ -62,6 +62,7 @@ class ReadingLog:
     text_columns: TextColumns | None = None  # of the first table
     other_files: list[str] = field(default_factory=list)  # files on disk that a list named
     class_names: dict[str, dict[str, str]] = field(default_factory=dict)  # by the path of each class.txt
+    used_options: set[str] = field(default_factory=set)
     heads: dict[File, list[str]] = field(default_factory=dict)
 
 
@@ -92,6 +93,17 @@ class Request:
     def needs_labels(self) -> bool:
         """Whether the entry itself must give each document's category."""
         return not self.is_new_text and self.category is None
+
+    def option(self, name: str) -> str | None:
+        """One of the READING_OPTIONS. A reader asks only where it matters, so the rest had no effect."""
+        self.log.used_options.add(name)
+        return getattr(self.options, name)
+
+    def idle_options(self) -> list[Note]:
+        """Call this after reading. Files are decoded later, so nobody has asked for --encoding."""
+        unused = (name for name in READING_OPTIONS if name not in {"encoding", *self.log.used_options})
+        idle = [option_name(name) for name in unused if getattr(self.options, name)]
+        return [Note.listing("idle_reading_options", idle)] if idle else []
 
     def reader_for(self, entry: Entry) -> Reader | None:
         return next((reader for reader in self.readers if reader.recognises(entry, self)), None)

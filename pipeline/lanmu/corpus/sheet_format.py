@@ -22,6 +22,7 @@ DROP_WORDS, KEEP_WORDS = {"drop", "delete", "remove", "删除", "丢弃", "剔�
 # In a sheet from `audit`, these could agree with the label or with the suggestion, so they are not
 # taken there.
 CONFIRM_WORDS = {"ok", "yes", "y", "true", "对", "是", "正确", "确认", "√", "✓", "✔"}
+NEW_CATEGORY = re.compile(r"(?:new|新增|新)\s*[:：]\s*(.+)", re.IGNORECASE)
 _DOCUMENT_KEY = re.compile(r"doc-([0-9a-f]{16})-([0-9a-f]{6})-([0-9a-f]{6})")
 _TEXT_KEY = re.compile(r"new-((?:[0-9a-f]{6}-)+)([0-9a-f]{6})")
 _NUMBER = re.compile(r"[0-9]+(\.[0-9]+)?")

@@ -1,6 +1,5 @@
 """Applying --corrections to the documents of a corpus. The corpus's own files never change."""
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
@@ -12,13 +11,13 @@ from lanmu.corpus.sheet_format import (
     CONFIRM_WORDS,
     DROP_WORDS,
     KEEP_WORDS,
+    NEW_CATEGORY,
     check_distinct_in_sheets,
     plain_word,
     sheet_spelling,
 )
 
 DROPPED, KEPT = "\0drop", "\0keep"  # in place of a category
-_NEW_CATEGORY = re.compile(r"(?:new|新增|新)\s*[:：]\s*(.+)", re.IGNORECASE)
 _Names = dict[str, str]  # categories by their `sheet_spelling`
 
 
@@ -84,7 +83,7 @@ def settle(
 
 def _known_categories(corrections: list[Correction], documents: Candidates, renames: Renames) -> _Names:
     """A slip of the keyboard must not start a category, so a new one is typed as `new: 军事`."""
-    declared = [match[1] for one in corrections if (match := _NEW_CATEGORY.fullmatch(one.answer))]
+    declared = [match[1] for one in corrections if (match := NEW_CATEGORY.fullmatch(one.answer))]
     names = [*map(renames.update, declared), *dict.fromkeys(documents.categories.tolist())]
     check_distinct_in_sheets(names)
     return {sheet_spelling(name): name for name in names}
@@ -96,7 +95,7 @@ def _category_meant(correction: Correction, categories: _Names, renames: Renames
 
     if category := known(correction.answer):
         return category
-    if match := _NEW_CATEGORY.fullmatch(correction.answer):
+    if match := NEW_CATEGORY.fullmatch(correction.answer):
         return known(match[1])
     word = plain_word(correction.answer)
     if word in DROP_WORDS:

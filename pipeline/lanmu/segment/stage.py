@@ -80,6 +80,7 @@ def segment_corpus(
             tagged += len(shard)
             on_progress(Progress("tagging", tagged, indexer.expected_new()))
 
+    request.log.notes += request.idle_options()
     summary, arrays, original_test, shards = indexer.build(shards, shard_folder)
     log, sizes = request.log, _sizes(shard_folder, [shard.name for shard in shards])
     inputs = digest(inputs, stamp(log.other_files))

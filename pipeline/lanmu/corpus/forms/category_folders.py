@@ -51,8 +51,8 @@ def read(root: Folder, request: Request) -> Source:
 
 def _has_a_line_each(root: Folder, groups: list[list[File]], request: Request) -> bool:
     """Whether the files, which are given by category, have a document on each line."""
-    if request.options.documents:
-        return request.options.documents == "lines"
+    if request.option("documents"):
+        return request.option("documents") == "lines"
     sample = spread_sample([file for files in groups for file in files])
     lines = median(len(replace(request, category="").head(file)) for file in sample)
     files_each = median(map(len, groups))

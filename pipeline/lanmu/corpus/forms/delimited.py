@@ -64,7 +64,9 @@ def read(file: File, request: Request) -> Source:
 def delimited_table(file: File, request: Request) -> Table:
     head = request.head(file)
     separator = (
-        request.options.separator or find_separator(head or [""]) or ("\t" if file.suffix == ".tsv" else ",")
+        request.option("separator")
+        or find_separator(head or [""])
+        or ("\t" if file.suffix == ".tsv" else ",")
     )
     return Table(
         file,

@@ -44,7 +44,7 @@ def read(folder: Folder, request: Request) -> Source:
     if len(files) == 1 and not is_serial(files[0].stem):
         return request.read(files[0])
     sample = spread_sample(files)
-    if all(plain_text.is_plain(file, request) for file in sample) and not request.options.label_column:
+    if all(plain_text.is_plain(file, request) for file in sample) and not request.option("label_column"):
         _check_a_line_each(folder, files, request)
         request = replace(request, by_line=True)
     else:
@@ -67,8 +67,8 @@ def _check_a_line_each(folder: Folder, files: list[File], request: Request) -> N
     could_be_categories = 1 < len(files) <= MAX_CATEGORY_FILES and all(
         len(file.stem) <= MAX_NAME_LENGTH and not is_serial(file.stem) for file in files
     )
-    if request.options.documents == "lines" or (
-        could_be_categories and not request.options.documents and _have_many_lines(files, request)
+    if request.option("documents") == "lines" or (
+        could_be_categories and not request.option("documents") and _have_many_lines(files, request)
     ):
         return
     raise LanmuError(

@@ -16,8 +16,8 @@ _WORDS, _NUMBERS, _DATES = range(3)
 def recognises(entry: Entry, request: Request) -> bool:
     if not isinstance(entry, Folder) or not _has_two_levels(entry):
         return False
-    if request.options.category_from in ("inner", "outer"):
-        return request.options.category_from == "inner"
+    if request.option("category_from") in ("inner", "outer"):
+        return request.option("category_from") == "inner"
     outer = [folder.name for folder in entry.folders]
     inner = Counter(folder.name for parent in entry.folders for folder in parent.folders)
     inner_names_recur = 2 * len(inner) <= inner.total() + 1 or max(inner.values()) == len(outer)

@@ -51,14 +51,14 @@ def read(file: File, request: Request) -> Source:
         labels = {name: source.own_labels for name, source in by_name.items()}
         if names_are_categories(labels, file.path, request):
             return joined(["sheet_per_category"], list(by_name.values()))
-        if not request.options.sheet and any(own and len(own.values) > 1 for own in labels.values()):
+        if not request.option("sheet") and any(own and len(own.values) > 1 for own in labels.values()):
             raise _which_sheet(file, sheets)  # One may be a corrected copy of another.
     return joined([], [read_sheet(sheet, request) for sheet in sheets])
 
 
 def _choose_sheets(file: File, sheets: list[Sheet], request: Request) -> list[Sheet]:
     """The sheet that --sheet names, or else the visible sheet with the most text and those of its shape."""
-    visible, wanted = [sheet for sheet in sheets if sheet.is_visible], request.options.sheet
+    visible, wanted = [sheet for sheet in sheets if sheet.is_visible], request.option("sheet")
     if wanted and (named := _named(sheets, visible, wanted)):
         return [named]
     if wanted and wanted.lower() != ALL_SHEETS:

@@ -18,7 +18,7 @@ _ID_LAST = re.compile(r"(?P<name>.*?\D)[\s,:：]+(?P<id>[0-9]{1,9})")
 def class_names(table: File, labels: Iterator[str], has_header: bool, request: Request) -> dict[str, str]:
     """The name of each id, or nothing if no class file applies. `labels` goes through the table's ids."""
     file = table.class_file()
-    if file is None or request.options.class_ids == "ignore":
+    if file is None or request.option("class_ids") == "ignore":
         return {}
     if file.path not in request.log.class_names:  # The first table decides for the others beside it.
         text = decode_list(file.read(MAX_BYTES) or b"", file.path).text
@@ -45,8 +45,8 @@ def _first_id(
     table: File, file: File, names: list[str], labels: Iterator[str], has_header: bool, request: Request
 ) -> int:
     """The id of the first name. Without --class-ids, the ids must fit the names exactly."""
-    if request.options.class_ids:
-        return int(request.options.class_ids)
+    if given := request.option("class_ids"):
+        return int(given)
     ids: set[int] = set()
     for label in labels:
         if label.isdecimal():

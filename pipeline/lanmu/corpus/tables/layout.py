@@ -1,6 +1,6 @@
 """Deciding which of a table's columns hold the text, the category and the id."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from statistics import median
 
@@ -8,6 +8,7 @@ from lanmu.base.errors import LanmuError
 from lanmu.base.language import tr
 from lanmu.base.messages import list_names
 from lanmu.corpus.request import Request
+from lanmu.corpus.tables.answer_sheet import AnswerBlock, find_answer_blocks
 from lanmu.corpus.tables.columns import Column, columns_of, is_number, longest_texts
 from lanmu.corpus.tables.header import (
     BODIES,
@@ -37,6 +38,7 @@ class Layout:
     texts: list[Column]
     label: Column | None  # It is found even when the categories may come from names instead.
     id: Column | None
+    answers: Sequence[AnswerBlock] = ()  # The categories come from these if there is no `label`.
 
 
 @dataclass
@@ -53,10 +55,14 @@ class LayoutFinder:
     def find(self) -> Layout:
         title_rows, header, rows = self._split_off_header()
         columns = columns_of(rows, header, len(header) if header else self._width(rows))
-        given_label = self._given_label(columns)
-        texts = self._text_columns(columns, given_label)
-        label = given_label or self._label_column([column for column in columns if column not in texts])
-        if self.request.needs_labels and label is None:
+        answers, given_label = find_answer_blocks(columns), self._given_label(columns)
+        added = [columns[place] for block in answers for place in block.places.values()]
+        texts = self._text_columns(columns, [given_label, *added])
+        free = [column for column in columns if column not in texts + added]
+        # Beside lanmu's answers, only its name can tell a column of labels from one such as the outlet.
+        label = given_label or self._label_column([c for c in free if c.name in LABELS] if answers else free)
+        label = None if label in added else label
+        if self.request.needs_labels and label is None and not answers:
             error = self._unclear(columns, tr("lanmu cannot tell which column holds the category."))
             is_hopeless = not any(column.is_repeated or column.name in LABELS for column in columns)
             raise NoLabelColumn(error.template, **error.values) if is_hopeless else error
@@ -71,7 +77,7 @@ class LayoutFinder:
             ),
             None,
         )
-        layout = Layout(title_rows, header, columns, texts, label, own_id)
+        layout = Layout(title_rows, header, columns, texts, label, own_id, answers)
         return (
             _with_first_row_as_header(layout) if not header and self._starts_with_header(layout) else layout
         )
@@ -94,7 +100,7 @@ class LayoutFinder:
     def _width(self, rows: Rows) -> int:
         width, share = usual_width(rows)
         are_plain_lines = (
-            share < 0.9 and not self.request.needs_labels and not self.request.options.text_column
+            share < 0.9 and not self.request.needs_labels and not self.request.option("text_column")
         )
         return 1 if are_plain_lines else width  # Some plain lines hold a comma.
 
@@ -117,13 +123,13 @@ class LayoutFinder:
         return by_name[plain_name(name)]
 
     def _given_label(self, columns: list[Column]) -> Column | None:
-        name = self.request.options.label_column
+        name = self.request.option("label_column")
         return self._column_called(name, columns) if name else None
 
-    def _text_columns(self, columns: list[Column], label: Column | None) -> list[Column]:
-        if names := self.request.options.text_column:
+    def _text_columns(self, columns: list[Column], taken: list[Column | None]) -> list[Column]:
+        if names := self.request.option("text_column"):
             return [self._column_called(name, columns) for name in names.split(",")]
-        free = [column for column in columns if column is not label]
+        free = [column for column in columns if column not in taken]
         texts = self._trained_columns(columns) or _texts_by_name(free) or _texts_by_content(free)
         if not texts:
             raise self._unclear(columns, tr("lanmu cannot tell which column holds the text."))
@@ -183,7 +189,7 @@ class LayoutFinder:
             is_short
             and 0 < len(first_text) <= 4
             and first_text.isalnum()
-            and not self.request.options.text_column
+            and not self.request.option("text_column")
         ):
             raise LanmuError(
                 "{path}: its first row, {first_text}, may be a header or a document. Give --text-column "
@@ -242,4 +248,6 @@ def _with_first_row_as_header(layout: Layout) -> Layout:
     columns = [Column(column.index, column.cells[0], column.cells[1:]) for column in layout.columns]
     texts = [columns[column.index] for column in layout.texts]
     label = layout.label and columns[layout.label.index]
-    return Layout(layout.title_rows, [column.title for column in columns], columns, texts, label, None)
+    return Layout(
+        layout.title_rows, [column.title for column in columns], columns, texts, label, None, layout.answers
+    )

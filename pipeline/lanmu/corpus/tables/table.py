@@ -165,7 +165,10 @@ def _documents(table: Table, layout: Layout, request: Request) -> Iterator[Docum
     label = layout.label.index if layout.label and request.needs_labels else None
     texts, width = [column.index for column in layout.texts], len(layout.columns)
     names = _class_names(table, layout, request) if label is not None else {}
+    answers = layout.answers if request.needs_labels and label is None else []
     _describe(table, layout, request)
+    if answers:
+        _check_some_confirmed(laid_out, request)
     prefix, last_number, repeated_headers = f"{request.prefix}{table.name}:", 0, []
     rows = dropwhile(lambda entry: entry[0] == ABOVE, laid_out.numbered_rows())
     for number, (kind, row) in enumerate(islice(rows, bool(layout.header), None), 1):
@@ -184,6 +187,8 @@ def _documents(table: Table, layout: Layout, request: Request) -> Iterator[Docum
             row = laid_out.fitted(row, number)
         text = row[texts[0]] if len(texts) == 1 else "\n".join([row[column] for column in texts])
         category = (request.category or "") if label is None else row[label].strip()
+        if answers:
+            category = _confirmed_label(row, layout)
         if UNCALCULATED in text or category == UNCALCULATED:
             raise LanmuError(
                 "{place}: the file holds a formula here, but not its value. Open it in Excel and save it "
@@ -195,6 +200,23 @@ def _documents(table: Table, layout: Layout, request: Request) -> Iterator[Docum
         own_id = row[layout.id.index].strip().removeprefix(UNCALCULATED) if layout.id else ""
         yield Document(own_id or f"{prefix}{number}", category, number, text, table=laid_out)
     request.note("repeated_headers", repeated_headers)
+
+
+def _confirmed_label(row: list[str], layout: Layout) -> str:
+    """The last word counts, in a table that was classified twice."""
+    return next(filter(None, (block.confirmed_label(row) for block in reversed(layout.answers))), "")
+
+
+def _check_some_confirmed(table: LaidOutTable, request: Request) -> None:
+    rows = (table.fitted(row, number) for number, row in table.numbered_rows() if number > HEADER)
+    if not any(_confirmed_label(row, table.layout) for row in rows):
+        raise LanmuError(
+            "{path}: this is a sheet from `lanmu predict`, and a model's answers are not labels. In its "
+            "column `correction`, type the right category or (keep) for each row that you have checked. "
+            "If it has labels of your own, name them with --label-column.",
+            path=table.table.file.path,
+        )
+    request.note("answer_sheet", [table.table.name])
 
 
 def _describe(table: Table, layout: Layout, request: Request) -> None:
