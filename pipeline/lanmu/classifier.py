@@ -15,16 +15,16 @@ from lanmu.arguments import check_categories, check_texts, check_weights, number
 from lanmu.base.errors import LanmuError
 from lanmu.base.files import replacing
 from lanmu.base.language import tr
-from lanmu.base.messages import list_names
+from lanmu.base.messages import Note, list_names
 from lanmu.base.settings import Settings
 from lanmu.base.workers import Workers
 from lanmu.corpus.categories import category_key
-from lanmu.corpus.document import in_batches, text_size
+from lanmu.corpus.document import Content, in_batches, text_size
 from lanmu.dictionary.counting import count_words
 from lanmu.dictionary.stage import Dictionary, build_dictionary
 from lanmu.dictionary.stopwords import parse_stop_words
 from lanmu.encoder.encoder import Workbench
-from lanmu.report.wording import log_notes
+from lanmu.report.wording import log_notes, note_text
 from lanmu.segment.indexer import no_shared_category
 from lanmu.segment.reprints import groups_for_splitting
 from lanmu.segment.sketches import Texts
@@ -36,8 +36,7 @@ from lanmu.train.explain import Explanation, Library, explain
 from lanmu.train.learner import TrainingData
 from lanmu.train.model import Model, Scores
 from lanmu.train.models import MODELS
-from lanmu.train.precision import PLACES
-from lanmu.train.predict import choose_cutoff
+from lanmu.train.predict import PredictionCounts, Promise, choose_cutoff, predict_batch
 from lanmu.train.stage import train_model
 from lanmu.train.storage import load_model, write_model
 from lanmu.workspace.options import OPTIONS, PRECISION, FilePath, one_of, parse_options, parse_value
@@ -183,13 +182,17 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
         `precision` chooses the confidence, so that the answers that are given are right that often.
         """
-        cutoff = choose_cutoff(self._fitted(), min_confidence, parse_value("precision", precision, PRECISION))
-        scores = self._scores(X)
-        are_sure = (scores.evidence > 0) & (
-            self.model_.probabilities(scores).max(axis=1).round(PLACES) >= cutoff.confidence
-        )
-        winners = self.classes_[scores.values.argmax(axis=1)].tolist()
-        return [winner if is_sure else None for winner, is_sure in zip(winners, are_sure, strict=True)]
+        model = self._fitted()
+        cutoff = choose_cutoff(model, min_confidence, parse_value("precision", precision, PRECISION))
+        batches = in_batches((Content("", text) for text in check_texts(X)), Content.size)
+        parts = self._workers().map(predict_batch, batches, model, None, 1, cutoff)
+        predictions = [one for part in parts for one in part]
+        _warn_of_gibberish(np.array([one.flaw for one in predictions]))
+        promise = PredictionCounts().add(predictions, cutoff).promise(model, cutoff)
+        if promise and promise is not Promise.MADE:
+            warnings.warn(note_text(Note(promise)), stacklevel=2)
+        classes = self._classes_by_category()
+        return [classes.get(one.category) for one in predictions]
 
     def score(self, X: Iterable[str], y: Any, sample_weight: Any = None) -> float:
         """The accuracy. Spellings of one category, such as 财经 and C000008, count as the same."""
@@ -213,9 +216,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         batch = tag_documents(check_texts([text]), model.preparation)
         _warn_of_gibberish(batch.flaws)
         explanation = explain(model, batch, self._library)
-        classes = dict(
-            zip((model.categories[column] for column in self._columns), self.classes_.tolist(), strict=True)
-        )
+        classes = self._classes_by_category()
         return replace(
             explanation,
             category=classes.get(explanation.category),
@@ -268,6 +269,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
         if not hasattr(self, "model_"):
             raise NotFittedError(tr("This Classifier is not trained yet. Call fit, or Classifier.load."))
         return self.model_
+
+    def _classes_by_category(self) -> dict[str | None, Any]:
+        categories = (self.model_.categories[column] for column in self._columns)
+        return dict(zip(categories, self.classes_.tolist(), strict=True))
 
     def _scores(self, X: Iterable[str]) -> Scores:
         """With a column for each of `classes_`."""

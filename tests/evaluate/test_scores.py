@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import f1_score, precision_score, recall_score
 
+from lanmu.evaluate.scores import has_learned_nothing
 from support import csv_rows
 
 
@@ -25,3 +26,16 @@ def test_report_agrees_with_scikit_learn(lanmu):
             assert [own[key] for own in model["categories"].values()] == pytest.approx(expected)
         mistakes = Counter(pair for pair in zip(true, answered, strict=True) if pair[1] not in ("", pair[0]))
         assert model["confusions"][0]["documents"] == max(mistakes.values())
+
+
+@pytest.mark.parametrize(
+    ("confusions", "is_useless"),
+    [
+        ([[30, 20, 0], [22, 28, 0]], True),
+        ([[95, 0, 0], [5, 0, 0]], True),
+        ([[90, 5, 0], [1, 4, 0]], False),  # It finds the small category, though 94% is below 95%.
+        ([[9, 1, 0], [0, 0, 0]], False),  # With one category, there is nothing to beat.
+    ],
+)
+def test_which_answers_show_that_nothing_was_learned(confusions, is_useless):
+    assert has_learned_nothing(np.array(confusions)) == is_useless

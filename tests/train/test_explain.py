@@ -5,7 +5,7 @@ from support import HEALTH
 
 @pytest.mark.parametrize("name", ["nb", "nb-set", "sum-idf", "svm"])
 def test_explanations_add_up(lanmu, name):
-    lanmu("train")
+    lanmu("train", "--models", name)
     text = f"{HEALTH}，医院的球员受伤，用 CT 检查。" * 6
     found = lanmu.json("explain", "--model", name, stdin=text)
     (answer,) = lanmu.json_lines("predict", "--model", name, "--top", "2", stdin=text)

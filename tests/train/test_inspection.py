@@ -20,7 +20,7 @@ def test_counts_and_weights_worked_on_paper(lanmu):
         "nb",
         {"体育": 2, "财经": 1},
         3,
-        2,
+        3,
     )
     assert about["options"]["min_count"] == 1 and [one["word"] for one in about["words"]] == [
         "球队",

@@ -30,7 +30,7 @@ def test_a_model_file_is_all_that_prediction_needs(lanmu, name):
     assert {"元宇宙", "wi-fi"} <= dictionary().keys()
     before = lanmu.json_lines("predict", stdin="元宇宙")
     shutil.rmtree("c")
-    assert "--model" in lanmu.error("predict", stdin="元宇宙")
+    assert lanmu.json_lines("predict", stdin="元宇宙") == before
     Path(f"work/models/{name}.lanmu").rename("moved.lanmu")
     shutil.rmtree("work")
     Path("user.txt").unlink()

@@ -9,8 +9,9 @@ from lanmu import Classifier
 from support import HEALTH, write, write_folders
 
 
-def test_punctuation_alone_gets_no_category_from_svm(trained):
-    rows = trained.json_lines("predict", "--model", "svm", stdin=f"，。\n{HEALTH}。\n\n鼀，")
+def test_punctuation_alone_gets_no_category_from_svm(lanmu):
+    lanmu("train", "--models", "svm")
+    rows = lanmu.json_lines("predict", stdin=f"，。\n{HEALTH}。\n\n鼀，")
     assert [row["category"] for row in rows] == [None, "健康", None, None]
 
 
@@ -42,7 +43,7 @@ def test_svm_learns_the_subject_beside_the_credit(of_articles):
 
 def test_one_model_of_articles_answers_headlines_and_explains_them(of_articles, tmp_path):
     labels, _, headlines = zip(*articles(40, start=100, words=6, on_subject=0.5), strict=True)
-    assert of_articles.score(headlines, labels) > 0.9 and not of_articles.model_.scorer.bias.any()
+    assert of_articles.score(headlines, labels) > 0.9
     of_articles.save(tmp_path / "svm.lanmu")
     loaded = Classifier.load(tmp_path / "svm.lanmu")
     assert np.array_equal(loaded.predict_proba(headlines), of_articles.predict_proba(headlines))
@@ -50,7 +51,7 @@ def test_one_model_of_articles_answers_headlines_and_explains_them(of_articles, 
         text = body("b", "new", words=words)
         explanation = loaded.explain(text)
         assert explanation.scores[0] == pytest.approx(loaded.decision_function([text]).max())
-        assert np.sum([parts for _, *parts in explanation.words], axis=0) == pytest.approx(
+        assert np.sum([parts for _, *parts in explanation.words], axis=0) + explanation.bias == pytest.approx(
             explanation.scores, abs=1e-4
         )
 

@@ -9,11 +9,11 @@ from lanmu.base.errors import LanmuError
 from lanmu.base.language import tr, trn
 from lanmu.cli import console
 from lanmu.cli.output import print_csv, write_file
-from lanmu.report.layout import padded, percent, safe, width
+from lanmu.report.layout import padded, percent, safe, table, width
 from lanmu.report.records import prediction_record
 from lanmu.report.spreadsheet import csv_text, text_cell
 from lanmu.report.wording import category_name, reading_lines, reason_text
-from lanmu.train.predict import CHECK_BELOW, Cutoff, Prediction
+from lanmu.train.predict import CHECK_BELOW, Cutoff, Prediction, PredictionCounts, Promise
 from lanmu.workspace.predicting import Predictor
 
 Batches = Iterable[list[Prediction]]
@@ -63,22 +63,12 @@ def write(batches: Batches, format: Format) -> None:
             console.write(chunk)
 
 
-def announce(cutoff: Cutoff) -> None:
-    if cutoff.precision and cutoff.expected_share:
-        console.notice(
-            tr(
-                "To be right {precision:g}% of the time, it withholds answers below a confidence of "
-                "{confidence}. Of texts like the training documents, it expects to answer "
-                "{expected_share}.",
-                precision=100 * cutoff.precision,
-                confidence=percent(cutoff.confidence),
-                expected_share=percent(cutoff.expected_share, 0),
-            )
-        )
-
-
 def sum_up(predictor: Predictor, output: Path | None, *, is_sheet: bool) -> None:
-    counts, log = predictor.counts, predictor.request.log
+    counts, cutoff = predictor.counts, predictor.cutoff
+    for line in reading_lines(predictor.notes(), predictor.request.log.tables):
+        console.notice(line)
+    if predictor.promise is Promise.MADE:
+        console.notice(_promise_text(cutoff))
     if output:
         console.notice(
             tr(
@@ -87,7 +77,8 @@ def sum_up(predictor: Predictor, output: Path | None, *, is_sheet: bool) -> None
                 output=output,
             )
         )
-    if counts.documents and (is_sheet or predictor.cutoff.precision):
+    is_summed_up = counts.documents and (is_sheet or cutoff.confidence)
+    if is_summed_up:
         console.notice(
             tr(
                 "Answered: {answered:,} of {documents:,} ({share}).",
@@ -106,8 +97,28 @@ def sum_up(predictor: Predictor, output: Path | None, *, is_sheet: bool) -> None
         )
     if not counts.documents:
         console.notice(tr("There were no documents to classify."))
-    for line in reading_lines([*predictor.notes(), *log.notes], log.tables):
-        console.notice(line)
+    if is_summed_up:
+        console.notice(_counts_table(counts, predictor.model.categories))
+
+
+def _promise_text(cutoff: Cutoff) -> str:
+    return tr(
+        "To be right {precision:g}% of the time, it withholds answers below a confidence of {confidence}, "
+        "and asks more of short texts. Of texts like the training documents, it expects to answer "
+        "{expected_share}.",
+        precision=100 * (cutoff.precision or 0),
+        confidence=percent(cutoff.confidence),
+        expected_share=percent(cutoff.expected_share or 0, 0),
+    )
+
+
+def _counts_table(counts: PredictionCounts, categories: list[str]) -> str:
+    """A withheld answer counts under its likeliest category."""
+    rows = [
+        [category_name(name), f"{counts.answers[name]:,}", f"{counts.withheld[name]:,}"]
+        for name in categories
+    ]
+    return table([[tr("Category"), tr("Answers"), tr("Withheld")], None, *rows])
 
 
 def _json(batches: Batches, format: Format) -> Iterator[str]:

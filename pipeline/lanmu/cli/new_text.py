@@ -127,7 +127,6 @@ def predict(
         opened_model(model, options, running) as (chosen, workspace),
         start_predictor(chosen, wishes, workspace.workers) as predictor,
     ):
-        answers.announce(predictor.cutoff)
         predictor.expect(sources)
         documents = _documents(sources, predictor.request)
         table, documents = find_table(sources, documents) if form == "sheet" else (None, documents)

@@ -164,7 +164,7 @@ def score_other_news(
             answers,
             sketched.lengths[is_usable],
             is_learned[is_usable] if is_checked else None,
-            model.calibration.curve,
+            model.calibration,
         )
     return OtherNewsReport(
         test_documents=int(is_usable.sum()),
@@ -172,7 +172,7 @@ def score_other_news(
         unknown_categories=dict(chooser.unknown),
         problems=problems,
         outside=chooser.outside,
-        notes=request.log.notes,
+        notes=request.log.notes + request.idle_options(),
         tables=request.log.tables,
     )
 

@@ -49,6 +49,9 @@ class ModelScores:
     precision_curve: list[PrecisionPoint]
     categories: dict[str, CategoryScores]
     confusions: list[Confusion]
+    # The last run's record from release 0.2.0 lacks these.
+    commonest_share: float = 0.0  # the accuracy of always answering the commonest category
+    learned_nothing: bool = False
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,14 @@ from lanmu.base.intervals import wilson_interval
 from lanmu.corpus.categories import display_name
 from lanmu.evaluate.results import CategoryScores, Confusion, ModelScores, PrecisionPoint
 from lanmu.tagger.batch import ARTICLE_LENGTH
+from lanmu.train.calibration import Calibration
 from lanmu.train.model import NO_ANSWER
 from lanmu.train.precision import PLACES, PrecisionCurve
 
 MAX_CONFUSIONS = 10
 CONFIDENCE_BINS = 15
 PRECISION_TARGETS, CURVE_POINTS = (0.9, 0.95, 0.98), 20
+MIN_KAPPA = 0.2
 MIN_ARTICLE_SHARE = 0.25  # With fewer articles, cutting them says little about the whole.
 FAR_APART, MIN_LOST = 0.05, 4  # a share of the documents, and a number that is hardly chance
 
@@ -25,6 +27,7 @@ class Answers(Columns):
 
     categories: np.ndarray  # NO_ANSWER for a document with no known word
     confidences: np.ndarray
+    evidence: np.ndarray
     on_middles: np.ndarray  # the categories without each article's opening and ending
 
 
@@ -46,13 +49,27 @@ def calibration_error(is_right: np.ndarray, confidences: np.ndarray) -> float:
     return float(np.abs(np.bincount(bins, confidences - is_right)).sum() / max(len(is_right), 1))
 
 
+def has_learned_nothing(confusions: np.ndarray) -> bool:
+    """Whether the answers are no better than always the commonest category, and hardly follow the labels.
+
+    Beside one large category, a useful model may fail the first test. The second is Cohen's kappa,
+    (accuracy - chance) / (1 - chance), where chance is the accuracy of the same answers shuffled.
+    """
+    documents, answers = confusions.sum(axis=1), confusions.sum(axis=0)[:-1]
+    right, total = int(confusions.trace()), int(documents.sum())
+    if np.count_nonzero(documents) < 2 or wilson_interval(right, total)[0] > documents.max() / total:
+        return False
+    chance = documents @ answers / total**2
+    return bool((right / total - chance) / (1 - chance) < MIN_KAPPA)
+
+
 def score_answers(
     categories: list[str],
     labels: np.ndarray,
     answers: Answers,
     lengths: np.ndarray,
     is_overlap: np.ndarray | None,
-    held_back: PrecisionCurve | None,
+    calibration: Calibration,
 ) -> ModelScores:
     """`is_overlap` marks the documents that are in training too, if that is known."""
     matrix = confusion_matrix(labels, answers.categories, len(categories))
@@ -66,6 +83,8 @@ def score_answers(
     return ModelScores(
         accuracy=float(is_right.mean()),
         interval=wilson_interval(int(is_right.sum()), len(is_right)),
+        commonest_share=float(matrix.sum(axis=1).max() / len(labels)),
+        learned_nothing=has_learned_nothing(matrix),
         macro_f1=float(np.mean([scores.f1 for scores in by_category.values()])),
         correct=int(is_right.sum()),
         unanswered=int((~is_answered).sum()),
@@ -76,9 +95,7 @@ def score_answers(
         accuracy_on_middles=float(is_right_on_middles.mean()) if has_middles else None,
         rests_on_edges=has_middles and lost >= max(FAR_APART * len(labels), MIN_LOST),
         calibration_error=round(calibration_error(are_right, confidences), 6),
-        precision_targets=_precision_targets(held_back, confidences, are_right, len(labels))
-        if held_back
-        else {},
+        precision_targets=_precision_targets(calibration, answers, is_right),
         precision_curve=[
             PrecisionPoint(least, given / len(labels), right / given) for least, given, right in curve.points
         ],
@@ -88,15 +105,20 @@ def score_answers(
 
 
 def _precision_targets(
-    held_back: PrecisionCurve, confidences: np.ndarray, is_right: np.ndarray, documents: int
+    calibration: Calibration, answers: Answers, is_right: np.ndarray
 ) -> dict[str, PrecisionPoint | None]:
     """The thresholds come from held-back training documents, and are only tried on these answers."""
+    if calibration.curve is None:
+        return {}
     points: dict[str, PrecisionPoint | None] = dict.fromkeys(map(str, PRECISION_TARGETS))
     for target in PRECISION_TARGETS:
-        if threshold := held_back.threshold_for(target):
-            given = is_right[confidences.round(PLACES) >= threshold.confidence]
+        if threshold := calibration.curve.threshold_for(target):
+            is_sure = answers.confidences.round(PLACES) >= calibration.least_confidences(
+                target, answers.evidence
+            )
+            given = is_right[is_sure & (answers.categories != NO_ANSWER)]
             precision = float(given.mean()) if len(given) else None
-            points[str(target)] = PrecisionPoint(threshold.confidence, len(given) / documents, precision)
+            points[str(target)] = PrecisionPoint(threshold.confidence, len(given) / len(is_right), precision)
     return points
 
 

@@ -49,7 +49,7 @@ def evaluate_models(
             answers[model.name],
             test.lengths,
             is_overlap,
-            model.calibration.curve,
+            model.calibration,
         )
         for model in models
     }
@@ -94,7 +94,7 @@ def _answers(model: Model, wholes: Scores, middles: Scores | None, is_article: n
     on_middles = wholes.answers()
     if middles is not None:
         on_middles[is_article] = middles.answers()
-    return Answers(wholes.answers(), model.probabilities(wholes).max(axis=1), on_middles)
+    return Answers(wholes.answers(), model.probabilities(wholes).max(axis=1), wholes.evidence, on_middles)
 
 
 def _score(batch: TaggedBatch, rows: np.ndarray, models: list[Model]) -> dict[str, Scores]:

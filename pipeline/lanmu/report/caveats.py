@@ -11,7 +11,17 @@ from lanmu.train.models import any_uses_dictionary
 
 def score_caveats(models: dict[str, ModelScores], overlap: int, test_documents: int) -> list[str]:
     """`overlap` is how many of the test documents are in training too."""
-    notes = []
+    notes = [
+        tr(
+            "{name} has learned nothing of use: it gets {accuracy}, and always answering the commonest "
+            "category gets {baseline}. Check that each label belongs to its text, or add documents.",
+            name=name,
+            accuracy=percent(model.accuracy),
+            baseline=percent(model.commonest_share),
+        )
+        for name, model in models.items()
+        if model.learned_nothing
+    ]
     if any(model.accuracy_on_middles is not None for model in models.values()):
         notes.append(
             tr(

@@ -40,6 +40,11 @@ NOTES = {
     "class_file_used": later("{subject} names the ids: {names}."),
     "repeated_headers": later("Rows that repeat the header are not documents: {names}."),
     "one_category": later("Taken as one category: {names}."),
+    "idle_reading_options": later("These options have no effect on this input: {names}."),
+    "answer_sheet": later(
+        "{names} is a sheet from `lanmu predict`, and a model's answers are not labels. Only the rows that "
+        "you corrected or confirmed have a category."
+    ),
     # About one table. These share a line.
     "text_columns": later("The text is in {names}."),
     "text_columns_no_header": later("It has no header. The text is in {names}."),
@@ -89,6 +94,15 @@ NOTES = {
         "--encoding big5 or another encoding: {names}"
     ),
     "new_garbled": later("These documents have bytes that --encoding could not read: {names}"),
+    "promise_unlike": later(
+        "lanmu promises no precision for these texts, because they are clearly unlike the training "
+        "documents: too many of them are doubtful, or far longer. They may be on subjects that the model "
+        "lacks. Label a sample of them, and measure the precision with `lanmu test`."
+    ),
+    "promise_unchecked": later(
+        "lanmu promises no precision, because an earlier lanmu wrote this model, and its file cannot allow "
+        "for short or unusual texts. Train it again."
+    ),
     "values_only": later(
         "{subject} has the values of the classified sheets, without their formats, formulas or charts. "
         "Those come back whole from an .xlsx file to an .xlsx file."
@@ -105,6 +119,8 @@ NOTES = {
         "Stop words that `lanmu suggest` added do not count here, because it chose them on the documents "
         "that are scored: {count:,}. They are the lines from its comment to the next blank line."
     ),
+    "idle_options": later("These options have no effect on {subject}: {names}."),
+    "idle_seed": later("--seed has no effect on the split, which is not random here."),
     "sizes_left_out": later("The whole dictionary has {count:,} words, so larger sizes are left out."),
 }
 FORMS = {

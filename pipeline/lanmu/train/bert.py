@@ -172,7 +172,7 @@ def _choose(wholes: _HeldBack, pieces: _HeldBack) -> tuple[int, Mix, Mix]:
 
 
 class Bert:
-    uses_dictionary = False
+    uses_dictionary, options = False, ("encoder",)
 
     def inputs(self, settings: Settings, workbench: Workbench) -> object:
         files = find_encoder(settings.encoder, workbench.on_event, may_download=True)

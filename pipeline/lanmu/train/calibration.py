@@ -11,11 +11,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lanmu.base.columns import Columns
-from lanmu.train.precision import PrecisionCurve
+from lanmu.train.precision import CURVE_POINTS, Bands, PrecisionCurve
 
 DAMPINGS = (0.0, 0.5, 0.75, 1.0)
 SHORT_SHARE = 0.1  # of the held-back documents count as short
 BIN_RATIO, MIN_BIN_SIZE = 3, 20  # Short texts are binned by evidence: each bin has a third of the next one's.
+BAND_RATIO, BAND_POINTS = 2, 50  # The same for the bands of --precision, and the points of their curves
 _NEWTON_STEPS = 30
 
 
@@ -31,6 +32,13 @@ class Calibration:
     least_evidence: float = 1.0  # where the law of damping starts
     short_texts: tuple[tuple[float, float], ...] = ()  # (evidence, sharpness) below that, ascending
     curve: PrecisionCurve | None = None  # on the held-back documents; format 1 has none
+    bands: Bands | None = None  # the same for each length of text, from format 3
+
+    def least_confidences(self, precision: float, evidence: np.ndarray) -> np.ndarray:
+        """What each text must reach for --precision."""
+        if self.bands:
+            return self.bands.least_confidences(precision, evidence)
+        return np.full(len(evidence), self.curve.least_confidence(precision) if self.curve else np.inf)
 
     def _logits(self, scores: np.ndarray, evidence: np.ndarray) -> np.ndarray:
         sharpness = self.sharpness / np.maximum(evidence, self.least_evidence) ** self.damping
@@ -66,11 +74,27 @@ class HeldBack(Columns):
 
 
 def calibrate(documents: HeldBack, pieces: HeldBack | None = None) -> Calibration:
-    """The constants, and the precision that each confidence then has."""
-    calibration, answered = _fit_constants(documents, pieces), documents[documents.evidence > 0]
+    """The constants, and the precision that each confidence then has at each length."""
+    calibration = _fit_constants(documents, pieces)
+    curve, texts = _curve(calibration, documents), HeldBack.join([documents, pieces or documents[:0]])
+    # Whole documents start here. Band n of the shorter texts starts at a 2^n-th of that.
+    whole = max(calibration.least_evidence, float(np.median(documents.evidence)) / BAND_RATIO)
+    short = texts[(texts.evidence > 0) & (texts.evidence < whole)]
+    numbers = np.ceil(np.log(whole / short.evidence) / np.log(BAND_RATIO)).astype(int)
+    filled = np.flatnonzero(np.bincount(numbers) >= MIN_BIN_SIZE).tolist()[::-1]
+    bands = Bands(
+        least_evidence=(*(whole / BAND_RATIO**number for number in filled), whole),
+        curves=(*(_curve(calibration, short[numbers == number], BAND_POINTS) for number in filled), curve),
+        most_evidence=int(documents.evidence.max()),
+    )
+    return replace(calibration, curve=curve, bands=bands)
+
+
+def _curve(calibration: Calibration, texts: HeldBack, points: int = CURVE_POINTS) -> PrecisionCurve:
+    answered = texts[texts.evidence > 0]
     confidences = calibration.probabilities(answered.scores, answered.evidence).max(axis=1)
     is_right = answered.scores.argmax(axis=1) == answered.labels
-    return replace(calibration, curve=PrecisionCurve.of(confidences, is_right, len(documents)))
+    return PrecisionCurve.of(confidences, is_right, len(texts), points)
 
 
 def _fit_constants(documents: HeldBack, pieces: HeldBack | None) -> Calibration:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
 from lanmu.base import archive
 from lanmu.base.matrices import Matrix, with_values
@@ -13,6 +14,7 @@ from lanmu.base.settings import DICTIONARY_OPTIONS, Settings
 from lanmu.base.strings import word_keys
 from lanmu.dictionary.counting import count_words
 from lanmu.dictionary.counts import ClassCounts, DocumentCounts
+from lanmu.dictionary.filters import is_stop_word
 from lanmu.dictionary.stage import Dictionary, check_usable, choose_words
 from lanmu.encoder.encoder import Workbench
 from lanmu.train.calibration import Calibration
@@ -30,7 +32,7 @@ from lanmu.train.learner import (
 from lanmu.train.model import LinearScorer
 from lanmu.train.word_features import WordFeatures
 
-PIECE_WORDS = (2, 5, 15)
+PIECE_WORDS = (2, 4, 8, 16, 32)
 ENOUGH_HELD_BACK = 1000
 
 
@@ -73,9 +75,14 @@ class FoldCounts:
 
     @cached_property
     def pieces(self) -> Matrix:
-        """A few words drawn from each of the first held documents, which stand in for short texts."""
-        counts = self.held[:MAX_PIECES].sorted_indices()  # In a set order, the draws are always the same.
-        shares = np.minimum(np.resize(PIECE_WORDS, counts.shape[0]) / np.maximum(counts.sum(axis=1), 1), 1)
+        """Words drawn from the first held documents, once for each size. They stand in for short texts."""
+        documents = self.held[:MAX_PIECES].sorted_indices()  # In a set order, the draws are always the same.
+        counts, sizes = (
+            sparse.vstack([documents] * len(PIECE_WORDS)),
+            np.repeat(PIECE_WORDS, documents.shape[0]),
+        )
+        shares = sizes / np.maximum(counts.sum(axis=1), 1)
+        shares[shares >= 1] = 0  # A whole document is no piece.
         drawn = np.random.default_rng(0).binomial(counts.data, np.repeat(shares, np.diff(counts.indptr)))
         pieces = with_values(counts, drawn)
         pieces.eliminate_zeros()
@@ -97,6 +104,10 @@ class DictionaryLearner(ABC):
     @abstractmethod
     def fit_weights(self, counts: WordCounts, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
         """The weights (words × categories), and a bias for each category."""
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        return (*DICTIONARY_OPTIONS, "alpha", "prior")
 
     def inputs(self, settings: Settings, workbench: Workbench) -> object:
         return settings.only(*DICTIONARY_OPTIONS, "alpha", "prior")
@@ -135,7 +146,11 @@ class DictionaryLearner(ABC):
         for fold in folds:
             scorer, width = self.fit_scorer(fold.kept, settings), fold.held.shape[1]
             trials.append(Trial(scorer.score(fold.held), fold.held_labels, width))
-            short_trials.append(Trial(scorer.score(fold.pieces), fold.held_labels[:MAX_PIECES], width))
+            short_trials.append(
+                Trial(
+                    scorer.score(fold.pieces), np.tile(fold.held_labels[:MAX_PIECES], len(PIECE_WORDS)), width
+                )
+            )
         return calibrate_on(trials, short_trials)
 
     def cross_validate(self, data: TrainingData, folds: Sequence[Fold]) -> Iterator[Trial]:
@@ -194,11 +209,14 @@ def _shared_work(data: TrainingData, reads_documents: bool) -> _SharedWork:
         check_usable(dictionary)
         sample, columns = dictionary.sample, dictionary.columns
         folds = calibration_folds(sample.groups, sample.labels, data.enough_held_back(ENOUGH_HELD_BACK))
+        # `suggest` saw the held-back documents, so with its words the model would seem surer than it is.
+        own_words = data.stop_words - data.suggested_words
+        unbiased = replace(dictionary, is_stopped=is_stop_word(dictionary.vocabulary.keys, own_words))
         features = _word_features(dictionary)
         data.shared[name] = _SharedWork(
             features,
             WordCounts(dictionary.class_counts, sample, np.arange(len(sample)), columns),
             CountedWords.of(features.words, np.arange(len(columns)), dictionary.class_counts),
-            [FoldCounts.of(dictionary, fold) for fold in folds],
+            [FoldCounts.of(unbiased, fold) for fold in folds],
         )
     return data.shared[name]

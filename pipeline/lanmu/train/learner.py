@@ -46,6 +46,7 @@ class TrainingData:
     make_dictionary: Callable[[], Dictionary]  # Only a model that uses the dictionary pays for it.
     text_columns: TextColumns | None = None
     purpose: Purpose = Purpose.EVALUATION
+    suggested_words: frozenset[str] = frozenset()  # the stop words that `suggest` chose on these documents
     shared: dict[str, Any] = field(default_factory=dict)  # for work that several models have in common
 
     def enough_held_back(self, in_a_hurry: int) -> int:
@@ -99,6 +100,10 @@ class Learner(Protocol):
     @property
     def uses_dictionary(self) -> bool:
         """If not, --pos, --min-count, --select, --alpha and --prior do not change the model."""
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        """The options that shape the model, beside the corpus and the stop list."""
 
     def inputs(self, settings: Settings, workbench: Workbench) -> object:
         """What the model is made from, beside the documents and the stop words. A change trains it again."""

@@ -6,6 +6,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from lanmu.base.errors import LanmuError
+from lanmu.base.settings import MODEL_OPTIONS
 
 if TYPE_CHECKING:
     from lanmu.train.learner import Learner
@@ -46,6 +47,12 @@ def default_model(names: Iterable[str]) -> str:
 
 def any_uses_dictionary(names: Iterable[str]) -> bool:
     return any(learner_for(name).uses_dictionary for name in names)
+
+
+def idle_options(given: Iterable[str], names: Collection[str]) -> list[str]:
+    """Those of the given options that shape some model, but none of these."""
+    used = {option for name in names for option in learner_for(name).options}
+    return [option for option in given if option in MODEL_OPTIONS and option not in used]
 
 
 def suggested_model(in_use: Collection[str], category_size: float, document_length: float) -> str | None:

@@ -80,6 +80,10 @@ class NaiveBayes(DictionaryLearner):
     uses_idf: bool = False  # whether each word's part is multiplied by its IDF
     counts_once: bool = False  # whether a word counts once in a document, however often it occurs
 
+    @property
+    def options(self) -> tuple[str, ...]:
+        return tuple(name for name in super().options if name != "prior" or self.adds_prior)
+
     def fit_weights(self, counts: WordCounts, settings: Settings) -> tuple[np.ndarray, np.ndarray]:
         class_counts, sizes = counts.by_category, counts.by_category.category_sizes
         n = class_counts.documents if self.counts_once else class_counts.occurrences

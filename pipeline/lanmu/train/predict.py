@@ -1,8 +1,10 @@
 """Classifying new text, a batch at a time."""
 
 import math
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Self
 
 import numpy as np
 
@@ -39,19 +41,64 @@ class Prediction:
     reason: Reason | None
     opening: str  # the start of the text, unless the document is a file
     flaw: Flaw = Flaw.NONE
+    is_unusual: bool = False  # among texts like the training documents
 
 
 @dataclass(frozen=True)
 class Cutoff:
     """The confidence below which an answer is withheld."""
 
-    confidence: float = 0.0
+    confidence: float = 0.0  # Under a precision, a short text may need more.
     precision: float | None = None  # if the confidence was chosen to reach this
     expected_share: float | None = None  # of the texts that will then be answered
 
     @property
     def reason(self) -> Reason:
         return Reason.DOUBTFUL if self.precision is None else Reason.IMPRECISE
+
+    def least_confidences(self, model: Model, evidence: np.ndarray) -> np.ndarray:
+        if self.precision is None:
+            return np.full(len(evidence), self.confidence)
+        return model.calibration.least_confidences(self.precision, evidence)
+
+
+class Promise(StrEnum):
+    """What can be said of the answers that --precision lets through. The values are kinds of note."""
+
+    MADE = "promise_made"
+    UNLIKE = "promise_unlike"  # The texts are clearly unlike the training documents.
+    UNCHECKED = "promise_unchecked"  # The model's file is too old to tell.
+
+
+@dataclass
+class PredictionCounts:
+    documents: int = 0
+    unsure: int = 0  # answers that were given, but that a table marks for checking
+    unusual: int = 0
+    answers: Counter[str] = field(default_factory=Counter)  # by their category
+    withheld: Counter[str] = field(default_factory=Counter)  # by the likeliest category
+
+    @property
+    def answered(self) -> int:
+        return self.answers.total()
+
+    def add(self, predictions: list[Prediction], cutoff: Cutoff) -> Self:
+        given = [one for one in predictions if one.category is not None]
+        self.documents += len(predictions)
+        self.unsure += 0 if cutoff.confidence else sum(one.top[0][1] < CHECK_BELOW for one in given)
+        self.unusual += sum(one.is_unusual for one in predictions)
+        self.answers.update(one.top[0][0] for one in given)
+        self.withheld.update(one.top[0][0] for one in predictions if one.top and one.category is None)
+        return self
+
+    def promise(self, model: Model, cutoff: Cutoff) -> Promise | None:
+        """None if no precision was asked for."""
+        if cutoff.precision is None:
+            return None
+        if (bands := model.calibration.bands) is None:
+            return Promise.UNCHECKED
+        is_unlike = bands.is_clearly_unlike(self.unusual, self.answered + self.withheld.total())
+        return Promise.UNLIKE if is_unlike else Promise.MADE
 
 
 def choose_cutoff(model: Model, min_confidence: float | None, precision: float | None) -> Cutoff:
@@ -88,27 +135,27 @@ def predict_batch(
     batch = tag_contents(contents, encoding, model.preparation)
     scores = model.score(batch)
     likeliest = np.argsort(-scores.values, axis=1, kind="stable")[:, :top]
-    all_confidences = (
-        np.take_along_axis(model.probabilities(scores), likeliest, axis=1).round(PLACES).tolist()
+    confidences = np.take_along_axis(model.probabilities(scores), likeliest, axis=1).round(PLACES)
+    are_withheld = confidences[:, 0] < cutoff.least_confidences(model, scores.evidence)
+    are_unusual = np.zeros(len(contents), bool)
+    if cutoff.precision and model.calibration.bands:
+        are_unusual = model.calibration.bands.are_unusual(confidences[:, 0], scores.evidence)
+    all_categories, all_confidences = (
+        np.array(model.categories, object)[likeliest].tolist(),
+        confidences.tolist(),
     )
-    all_categories = np.array(model.categories, object)[likeliest].tolist()
     flaws = np.array(list(Flaw), object)[batch.flaws]
 
     predictions = []
-    for content, categories, confidences, evidence, flaw in zip(
-        contents, all_categories, all_confidences, scores.evidence.tolist(), flaws, strict=True
-    ):
+    for row, (content, flaw) in enumerate(zip(contents, flaws, strict=True)):
         opening = content.body[:OPENING_LENGTH] if isinstance(content.body, str) else ""
-        ranked = list(zip(categories, confidences, strict=True))
-        if not evidence:
+        if not scores.evidence[row]:
             reason = _REASON_FOR_FLAW.get(flaw, Reason.NO_KNOWN_WORD)
             predictions.append(Prediction(content.id, None, None, [], reason, opening, flaw))
-        elif confidences[0] < cutoff.confidence:
-            predictions.append(
-                Prediction(content.id, None, confidences[0], ranked, cutoff.reason, opening, flaw)
-            )
-        else:
-            predictions.append(
-                Prediction(content.id, categories[0], confidences[0], ranked, None, opening, flaw)
-            )
+            continue
+        ranked = list(zip(all_categories[row], all_confidences[row], strict=True))
+        category, why = (None, cutoff.reason) if are_withheld[row] else (ranked[0][0], None)
+        predictions.append(
+            Prediction(content.id, category, ranked[0][1], ranked, why, opening, flaw, bool(are_unusual[row]))
+        )
     return predictions

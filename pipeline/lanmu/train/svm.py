@@ -34,7 +34,7 @@ from lanmu.train.svm_scorer import BlendedScorer, UnitVectors
 from lanmu.train.svm_solver import fit_svm
 
 ENOUGH_HELD_BACK = 200
-PIECE_LENGTHS = (10, 26, 80)  # in characters
+PIECE_LENGTHS = (8, 16, 32, 64, 128)  # in characters
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class _Header:
 
 
 class Svm:
-    uses_dictionary = False
+    uses_dictionary, options = False, ()
 
     def inputs(self, settings: Settings, workbench: Workbench) -> object:
         return None
@@ -115,19 +115,19 @@ def _calibrate(examples: Examples, data: TrainingData) -> Calibration:
         trials.append(examples.trial(fold.held, columns, scorer))
         features = examples.features_of(columns)
         documents = data.shuffled_documents[fold.held[:MAX_PIECES]]
-        short_trials.append(
-            Trial(scorer.score(_count_pieces(documents, features)), documents.labels, len(columns))
-        )
+        short_trials += [
+            Trial(scorer.score(pieces), documents.labels, len(columns))
+            for pieces in _count_pieces(documents, features)
+        ]
     return calibrate_on(trials, short_trials)
 
 
-def _count_pieces(documents: DocumentSet, features: GramFeatures) -> Matrix:
-    """The first few words of each document, which stand in for headlines and leads."""
+def _count_pieces(documents: DocumentSet, features: GramFeatures) -> list[Matrix]:
+    """For each of the lengths, the first words of each document. They stand in for headlines and leads."""
     slices, blocks = list(documents.slices()), []
     for part in slices:
-        batch = part.open()
-        # The text chooses its piece's size, so that its copies, which share a row, agree.
-        sizes = np.take(PIECE_LENGTHS, batch.lengths[part.rows], mode="wrap")
-        ends = np.minimum(sizes, batch.lengths[part.rows])
-        blocks.append(features.extract(batch.excerpts(part.rows, np.zeros_like(ends), ends), part.rows))
-    return in_document_order(blocks, slices)
+        batch, starts = part.open(), np.zeros(len(part.rows), np.int64)
+        # A whole document is no piece, so it stays empty.
+        ends = [np.where(batch.lengths[part.rows] > length, length, 0) for length in PIECE_LENGTHS]
+        blocks.append([features.extract(batch.excerpts(part.rows, starts, own), part.rows) for own in ends])
+    return [in_document_order(list(own), slices) for own in zip(*blocks, strict=True)]

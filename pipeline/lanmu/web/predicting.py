@@ -13,11 +13,13 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from lanmu.base.errors import LanmuError
+from lanmu.base.messages import Note
 from lanmu.base.version import VERSION
 from lanmu.corpus.document import Document
 from lanmu.report.records import prediction_record
+from lanmu.report.wording import note_text
 from lanmu.train.model import Model
-from lanmu.train.predict import choose_cutoff
+from lanmu.train.predict import PredictionCounts, Promise, choose_cutoff
 from lanmu.web.batching import Batcher, Job
 from lanmu.web.messages import MAX_BODY_BYTES, MAX_TEXTS, json_response, read_object, strings
 from lanmu.workspace.choosing import ChosenModel
@@ -51,7 +53,9 @@ def prediction_routes(served: Callable[[], ChosenModel], workspace: Workspace) -
     async def predict(request: Request) -> Response:
         job = _job(await read_object(request, ["texts", *OPTIONS]), served().model)
         predictions = await asyncio.wrap_future(batcher.submit(job))
-        return json_response([prediction_record(one, job.top) for one in predictions])
+        promise = PredictionCounts().add(predictions, job.cutoff).promise(job.model, job.cutoff)
+        remark = {"no_promise": note_text(Note(promise))} if promise and promise is not Promise.MADE else {}
+        return json_response([prediction_record(one, job.top) | remark for one in predictions])
 
     def health(_: Request) -> Response:
         chosen = served()

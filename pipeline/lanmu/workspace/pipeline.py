@@ -264,6 +264,7 @@ class Pipeline:
             workbench=self.workbench,
             make_dictionary=lambda: self.dictionary,
             text_columns=corpus.header.text_columns,
+            suggested_words=self.suggested_words,
         )
 
     def _stop_words_for_folds(self) -> frozenset[str]:
@@ -314,7 +315,8 @@ class Pipeline:
 
     def model_inputs(self, name: str, final: bool) -> str:
         own = learner_for(name).inputs(self.settings, self.workbench)
-        return digest(self.inputs("train", "rename"), own, final and self.corpus.test_digest)
+        suggested = sorted(self.suggested_words)
+        return digest(self.inputs("train", "rename"), own, suggested, final and self.corpus.test_digest)
 
     def is_model_current(self, name: str, final: bool = False) -> bool:
         return self.work.outputs.is_current(model_file(name, final), self.model_inputs(name, final))

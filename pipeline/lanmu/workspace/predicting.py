@@ -28,9 +28,9 @@ from lanmu.sheets.writing import check_sheet_name, write_sheets
 from lanmu.tagger.batch import Flaw
 from lanmu.tagger.documents import check_mostly_words
 from lanmu.train.model import Model, workers_for
-from lanmu.train.predict import CHECK_BELOW, Cutoff, Prediction, choose_cutoff, predict_batch
+from lanmu.train.predict import Cutoff, Prediction, PredictionCounts, Promise, choose_cutoff, predict_batch
 from lanmu.workspace.choosing import ChosenModel
-from lanmu.workspace.results import OnEvent, PredictionCounts, PredictResult
+from lanmu.workspace.results import OnEvent, PredictResult
 
 _FLAW_NOTES = {Flaw.DAMAGED: "new_damaged", Flaw.GIBBERISH: "new_gibberish", Flaw.GARBLED: "new_garbled"}
 
@@ -84,16 +84,17 @@ class Predictor:
             check_mostly_words(
                 tr("The document {id}", id=gibberish[0]), np.array([prediction.flaw for prediction in batch])
             )
-        confidences = [one.confidence or 0 for one in batch if one.category is not None]
-        counts.documents += len(batch)
-        counts.answered += len(confidences)
-        counts.unsure += (
-            0 if self.cutoff.confidence else sum(confidence < CHECK_BELOW for confidence in confidences)
-        )
+        counts.add(batch, self.cutoff)
+
+    @property
+    def promise(self) -> Promise | None:
+        return self.counts.promise(self.model, self.cutoff)
 
     def notes(self) -> list[Note]:
-        """About the documents that could not be read."""
-        return [Note.listing(_FLAW_NOTES[flaw], ids) for flaw, ids in self._flawed.items() if ids]
+        """About the documents that could not be read, and about a promise that cannot be made."""
+        notes = [Note.listing(_FLAW_NOTES[flaw], ids) for flaw, ids in self._flawed.items() if ids]
+        notes += [Note(self.promise)] if self.promise and self.promise is not Promise.MADE else []
+        return [*self.request.log.notes, *self.request.idle_options(), *notes]
 
     def write_table(
         self, documents: Iterator[Document], table: LaidOutTable | None, output: Path, on_event: OnEvent
@@ -179,9 +180,11 @@ def predict_source(
             predictor.write_table(documents, table, output, on_event)
         else:
             predictions = [answer.prediction for answer in predictor.answers(documents, on_event)]
-    for note in (*predictor.notes(), *predictor.request.log.notes):
+    for note in predictor.notes():
         on_event(note)
-    return PredictResult(chosen.path, chosen.model.is_final, predictor.cutoff, predictor.counts, predictions)
+    return PredictResult(
+        chosen.path, chosen.model.is_final, predictor.cutoff, predictor.counts, predictor.promise, predictions
+    )
 
 
 def find_table(

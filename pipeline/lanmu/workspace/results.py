@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from lanmu.evaluate.audit import Audit
-    from lanmu.train.predict import Cutoff, Prediction
+    from lanmu.train.predict import Cutoff, Prediction, PredictionCounts, Promise
 
 
 def _frames() -> ModuleType:
@@ -161,19 +161,13 @@ class HistoryResult:
         return _frames().of_runs(self.runs)
 
 
-@dataclass
-class PredictionCounts:
-    documents: int = 0
-    answered: int = 0
-    unsure: int = 0  # answers that were given, but that a table marks for checking
-
-
 @dataclass(frozen=True)
 class PredictResult:
     model_path: Path
     is_final: bool
     cutoff: "Cutoff"
-    counts: PredictionCounts
+    counts: "PredictionCounts"
+    promise: "Promise | None"  # None if no precision was asked for
     predictions: "list[Prediction]" = field(repr=False)  # empty if they were written to a file
 
     def table(self) -> "pd.DataFrame":
