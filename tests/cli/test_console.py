@@ -55,7 +55,7 @@ def test_a_closed_pipe_ends_the_command_quietly(trained, command):
     with subprocess.Popen([*COMMAND, *command, path], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
         assert run.stdout.readline()
         run.stdout.close()
-        said = [line for line in run.stderr if not line.startswith((b"Options:", b"Model:"))]
+        said = [line for line in run.stderr if not line.startswith((b"Options:", b"Model:", b"This model"))]
     assert said == [] and run.returncode == 1
 
 

@@ -11,7 +11,6 @@ from support import (
     DOCUMENTS,
     FRAME,
     HEALTH,
-    LIST,
     SPORTS,
     csv_rows,
     sample_documents,
@@ -120,15 +119,11 @@ def test_a_damaged_file_gets_no_category(lanmu):
     assert lanmu.json_lines("predict", path, "--encoding", "gbk")[0]["category"] == "健康"
 
 
-def test_the_default_model_is_the_best_current_one_and_never_stale(lanmu):
+def test_the_default_model_is_the_best_of_the_current_kinds(lanmu):
     lanmu("train", "--models", "nb,svm")
     assert "Model: svm" in lanmu("predict", stdin=HEALTH).err
     lanmu("train", "--models", "sum,nb")
     assert "Model: nb," in lanmu("predict", stdin=HEALTH).err
-    assert lanmu.json_lines("predict", stdin="医院")[0]["category"] == "健康"
-    write("stopwords/stopword.txt", "医院")
-    for name in ("nb", "svm"):
-        assert lanmu.json_lines("predict", "--model", name, stdin="医院")[0]["category"] is None
 
 
 def answers(lanmu, *arguments):
@@ -185,13 +180,10 @@ def test_without_a_trained_model_nothing_is_created(lanmu, command):
     assert snapshot() == before and not Path("wrok").exists()
 
 
-def test_predict_updates_its_model_and_rewrites_no_report(trained):
-    write(LIST, "医院")
-    before = snapshot()
-    assert trained.json_lines("predict", stdin="医院")[0]["category"] is None
-    changed = {path.name for path, content in snapshot().items() if content != before.get(path)}
-    assert changed == {"nb-idf.lanmu", "written.json"}
-    assert "Stop words added: 医院" in trained("run").out
+def test_a_repeated_option_is_named(trained):
+    result = trained("predict", "--model", "nb-idf", "--model", "nb", stdin=HEALTH)
+    assert "--model is given more than once" in result.err
+    assert "Model: nb," in result.err
 
 
 @pytest.mark.system

@@ -103,7 +103,7 @@ def test_the_sheet_has_the_text_and_a_drop_down_and_replaces_nothing(lanmu):
 def test_a_tiny_corpus_and_a_sheet_inside_the_corpus(lanmu):
     write_folders(
         "news",
-        [("a", 1, HEALTH), ("a", 2, HEALTH + "。好"), ("b", 1, SPORTS), ("b", 2, "球队"), ("c", 1, "银行")],
+        [("a", 1, HEALTH), ("a", 2, "患者看病"), ("b", 1, SPORTS), ("b", 2, "球队"), ("c", 1, "银行")],
     )
     assert lanmu.json("audit", "news")["thin_categories"] == {"a": 2, "b": 2, "c": 1}
     assert "into the corpus" in lanmu.error("audit", "--output", "news/a/fixes.csv")

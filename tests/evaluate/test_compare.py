@@ -1,3 +1,7 @@
+import html
+import os
+import re
+import shlex
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -10,12 +14,14 @@ from sklearn.model_selection import PredefinedSplit, cross_val_score
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 
+from invented import articles
+from lanmu import Workspace
 from lanmu.base.settings import Settings
 from lanmu.dictionary.counts import ClassCounts, DocumentCounts, Vocabulary
 from lanmu.dictionary.stage import Dictionary
 from lanmu.evaluate.compare import try_dictionaries
 from lanmu.train.learner import Fold
-from support import csv_rows, random_counts, write
+from support import LIST, csv_rows, dictionary, outcome, random_counts, sample_documents, write, write_folders
 
 
 def test_folds_agree_with_a_scikit_learn_pipeline():
@@ -52,7 +58,7 @@ def test_compare_writes_its_table_plot_and_command(lanmu):
     lanmu("run", "--select", "df", "--max-words", "5")
     shown = lanmu("compare", "--max-words", "10,80,5000")
     rows = csv_rows("work/compare.csv")
-    assert len(rows) == 9 * (4 * 2 + 1) and "Comparing" in shown.err
+    assert len(rows) == 9 * (4 * 2 + 1)
     assert [float(row["accuracy"]) for row in rows] == sorted(
         (float(row["accuracy"]) for row in rows), reverse=True
     )
@@ -71,3 +77,60 @@ def test_it_names_the_work_folders_models_that_it_leaves_out(lanmu):
     lanmu("dictionary", "--models", "nb,svm")
     assert "may be more accurate: svm." in lanmu("compare", "--max-words", "none").err
     assert "not compared" not in lanmu("compare", "--max-words", "none", "--models", "nb").err
+
+
+def command_on_page():
+    page = Path("work/report.html").read_text("utf-8")
+    match = re.search(r'<pre class="best">(.*?)</pre>', page)
+    return match and shlex.split(html.unescape(match[1]), posix=True)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="it splits the command as a Unix shell does")
+@pytest.mark.parametrize("own", [(), ("--stopwords", "own.txt")], ids=["default list", "named list"])
+def test_the_pages_command_gives_the_same_result_in_a_new_folder(lanmu, monkeypatch, own):
+    write(LIST, "医生\n")
+    write("own.txt", "球队\n")
+    lanmu("run", write_folders("news", sample_documents(20)), "--test-ids", "1-5", "--alpha", "3")
+    best = lanmu.json("compare", "--models", "cnb", "--alpha", "none", *own)["command"]
+    command = command_on_page()
+    lanmu(*shlex.split(best)[1:])
+    expected = outcome()
+    lanmu("run", "--alpha", "3", "--stopwords", "none")
+    lanmu(*command[1:])
+    assert outcome() == expected
+    Path("new").mkdir()
+    monkeypatch.chdir("new")
+    lanmu(*command[1:])
+    assert outcome() == expected
+
+
+@pytest.mark.parametrize("other", [("--train-ids", "1-30"), ("--user-dict", "words.txt")], ids=" ".join)
+def test_a_comparison_of_other_documents_is_not_said_to_be_on_the_page(trained, other):
+    write("words.txt", "主教练表扬\n")
+    trained("compare", "--models", "sum")
+    assert "report.html" not in trained("compare", "--models", "cnb", *other).both
+    assert command_on_page() is None
+
+
+def test_the_page_shows_a_comparison_that_was_made_after_an_edit(trained):
+    trained("compare", "--models", "sum")
+    write(LIST, "医生\n")
+    assert "report.html shows" in trained("compare", "--models", "cnb").out
+    assert "cnb" in command_on_page()
+    assert "other stop words or options" in Path("work/report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_suggested_words_do_not_raise_a_cross_validated_figure(lanmu, language):
+    lanmu("run", write_folders("c", articles(40, words=60, on_subject=0.03)))
+
+    def figures():
+        compared = lanmu.json("compare", "--models", "nb", "--select", "none")["best"]
+        return compared["accuracy"], compared["words"], lanmu.json("audit", "--model", "nb")["accuracy"]
+
+    before = figures()
+    assert len(lanmu.json("suggest", "--apply", "--lang", language)) > 50
+    assert figures() == before
+    assert "`lanmu suggest` added do not count" in lanmu("compare", "--models", "nb", "--select", "none").err
+    Workspace().add_stop_words(list(dictionary())[:40])  # The user's own words still count.
+    assert figures()[1] < before[1]

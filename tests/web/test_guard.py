@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from lanmu.train.storage import load_model
+from lanmu import Workspace
 from lanmu.web import server as server_module
 from lanmu.web.guard import is_loopback
 from lanmu.web.live_page import LivePage
@@ -73,10 +73,11 @@ def test_only_loopback_addresses_count_as_local():
 
 def test_another_host_needs_the_token_for_all_but_health(project, monkeypatch):
     monkeypatch.setattr(server_module, "is_loopback", lambda _: False)
-    model = load_model(project / "work/models/nb.lanmu")
+    workspace = Workspace(project / "work")
+    chosen = workspace.model_for_new_text()
     server, ready = server_module.Server("127.0.0.1", 0), threading.Event()
     thread = threading.Thread(
-        target=server.run, args=[prediction_routes(lambda: model, 1), ready.set, lambda: None]
+        target=server.run, args=[prediction_routes(lambda: chosen, workspace), ready.set, lambda: None]
     )
     thread.start()
     try:

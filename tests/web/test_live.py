@@ -3,6 +3,7 @@ import re
 import shutil
 import signal
 import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -10,7 +11,7 @@ import psutil
 import pytest
 
 from serving import serving
-from support import HEALTH, LIST, SAMPLE, dictionary, outcome, sample_documents, write
+from support import HEALTH, LIST, SAMPLE, dictionary, outcome, sample_documents, snapshot, write
 
 
 def fresh_outcome(lanmu, *arguments):
@@ -158,3 +159,25 @@ def test_document_is_shown_whole(server):
 )
 def test_document_that_is_not_there(server, query):
     assert "Reload the page" in server.ask("/api/document", **query).json()["error"]
+
+
+@pytest.mark.parametrize("arguments", [(), ("--model", "nb-idf")], ids=["the page", "one model"])
+def test_a_server_never_trains_on_changed_documents_unasked(lanmu, arguments):
+    lanmu("run", shutil.copytree(SAMPLE, "news"))
+    saved = snapshot("work/models")
+    with serving(*arguments) as live:
+        assert live("/health").json()["out_of_date"] is False
+        Path("news/健康").rename("news/其他")
+        deadline = time.monotonic() + 30
+        while not live("/health").json()["out_of_date"]:
+            assert time.monotonic() < deadline
+    with serving(*arguments) as live:
+        assert live("/health").json()["out_of_date"] is True
+        assert live("/predict", {"texts": [HEALTH]}).json()[0]["category"] == "健康"
+        assert snapshot("work/models") == saved
+        if not arguments:
+            assert "Train again" in live("/").text
+            live("/api/options", {})
+            live.wait(lambda state: state["page"])
+            assert live("/predict", {"texts": [HEALTH]}).json()[0]["category"] == "其他"
+            assert live("/health").json()["out_of_date"] is False

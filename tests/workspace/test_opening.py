@@ -6,6 +6,7 @@ import pytest
 from support import (
     HEALTH,
     LIST,
+    lines,
     sample_documents,
     snapshot,
     write,
@@ -67,7 +68,44 @@ def test_compare_in_a_new_folder_remembers_only_the_corpus_and_its_split(lanmu):
     assert lanmu.json("run")["command"] == "lanmu run news --test-ids 1-5"
 
 
-def test_a_first_run_that_fails_starts_no_project(lanmu):
-    assert "no such file" in lanmu.error("run", "nowhere") and not list(Path().iterdir())
-    assert "one category only" in lanmu.error("run", write_folders("one", sample_documents(3)[:3]))
-    assert "bundled sample" in lanmu.error("suggest", "--apply")
+@pytest.mark.parametrize(
+    "command", [("train", "--final"), ("train",), ("run",), ("suggest", "--apply")], ids=" ".join
+)
+def test_a_first_corpus_that_fails_is_never_replaced_by_the_sample(lanmu, command):
+    lanmu.error("run", "missing.csv")
+    assert "missing.csv: no such file" in lanmu.error(*command)
+    lanmu.error("run", write_folders("one", sample_documents(3)[:3]), "--work", "second")
+    assert "one category only" in lanmu.error(*command, "--work", "second")
+    assert lanmu.json("run", "none")["test_documents"] == 40
+
+
+def test_the_samples_model_is_never_taken_for_the_users_own(lanmu):
+    assert "bundled sample" in lanmu.error("train", "--final")
+    lanmu("train")
+    assert "not on news of your own" in lanmu("predict", stdin=HEALTH).err
+    lanmu("run", write_folders("news", sample_documents(10)))
+    assert "sample" not in lanmu("predict", stdin=HEALTH).err
+
+
+@pytest.mark.parametrize(
+    ("command", "idle"),
+    [
+        ("train --models svm --prior uniform", "on svm: --prior."),
+        ("train --models cnb --prior uniform --alpha 2", "on cnb: --prior."),
+        ("train --encoder some/encoder", "on nb, nb-idf: --encoder."),
+        ("compare --models svm --select chi2 --folds 2", "on svm: --select."),
+        ("audit --model sum --prior uniform", "on sum: --prior."),
+        ("suggest --models svm", "on `lanmu suggest`: --models."),
+        ("segment --text-column 2 --sheet 1", "on this input: --text-column, --sheet."),
+        ("segment --test-ids 1-5 --seed 3", "--seed has no effect"),
+    ],
+)
+def test_an_option_that_has_no_effect_is_named(lanmu, command, idle):
+    assert idle in lanmu(*command.split()).both
+
+
+def test_options_that_have_an_effect_are_not_named(lanmu):
+    write("news.csv", lines("{c};{text}"))
+    reading = ("--separator", ";", "--text-column", "2", "--label-column", "1", "--encoding", "utf-8")
+    assert "no effect" not in lanmu("run", "news.csv", *reading, "--prior", "uniform", "--seed", "1").both
+    assert "on sum: --prior." in lanmu("train", "--models", "sum").err

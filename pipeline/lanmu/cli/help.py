@@ -4,6 +4,7 @@ import copy
 import gettext
 import os
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -11,6 +12,7 @@ import click
 
 from lanmu.base.language import CATALOGUES, DOMAIN, LANGUAGES, VARIABLE, language, later, tr
 from lanmu.base.settings import DEFAULT_ENCODER
+from lanmu.cli import console
 from lanmu.cli.options import Checked
 from lanmu.report.layout import padded, width
 from lanmu.train.models import AUDIT_MODEL, MODELS
@@ -77,6 +79,19 @@ class Command(click.Command):
         self.params.append(
             click.Option(["--lang"], type=Checked(one_of(LANGUAGES)), expose_value=False, help=help_text)
         )
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """click takes the last of an option's values, and would pass over the others in silence."""
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for param, times in Counter(given).items():
+            if times > 1 and isinstance(param, click.Option) and not param.multiple and not param.is_flag:
+                console.notice(
+                    tr(
+                        "{option} is given more than once, so only its last value counts.",
+                        option=param.opts[0],
+                    )
+                )
+        return super().parse_args(ctx, args)
 
     def format_help_text(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         formatter.write_paragraph()

@@ -11,7 +11,7 @@ import click
 
 from lanmu.base.errors import LanmuError
 from lanmu.base.language import later, tr
-from lanmu.base.settings import REPEATED_OPTIONS, SEGMENT_OPTIONS
+from lanmu.base.settings import REPEATED_OPTIONS, SEGMENT_OPTIONS, option_name
 from lanmu.workspace.options import OPTIONS, PATH, ValueType
 
 Decorator = Callable[[Any], Any]
@@ -70,7 +70,7 @@ def settings(shown: Collection[str], accepted: Collection[str] = OPTIONS) -> Dec
     """The command gets those that were given as `options`. Its help lists only those that bear on it."""
     declared = [
         click.option(
-            f"--{name.replace('_', '-')}",
+            option_name(name),
             type=Checked(OPTIONS[name].type),
             help=OPTIONS[name].help,
             hidden=name not in shown,

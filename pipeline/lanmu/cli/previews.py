@@ -127,7 +127,6 @@ _COMPARE_OPTIONS = (*shared.WORDS, *shared.ESTIMATES, "encoder")
     "--select",
     "selectors",
     type=Checked(several_of(SELECTORS)),
-    default="all",
     help=later("Compare these selectors, or none. [default: all]"),
 )
 @click.option(
@@ -148,7 +147,7 @@ _COMPARE_OPTIONS = (*shared.WORDS, *shared.ESTIMATES, "encoder")
 def compare(
     corpus: str | None,
     models: str | None,
-    selectors: str,
+    selectors: str | None,
     sizes: str | None,
     folds: int,
     options: Options,

@@ -5,6 +5,7 @@ from itertools import groupby
 from lanmu.base.language import tr
 from lanmu.base.messages import list_names
 from lanmu.base.paths import command_line, short_path
+from lanmu.base.settings import option_name
 from lanmu.evaluate.results import PastRun
 from lanmu.report.layout import percent, safe, shortened, table
 from lanmu.report.wording import category_name
@@ -14,9 +15,7 @@ MANY_TRIES = 10
 
 
 def inspection_text(about: Inspection) -> str:
-    options = [
-        word for name, value in about.options.items() for word in (f"--{name.replace('_', '-')}", str(value))
-    ]
+    options = [word for name, value in about.options.items() for word in (option_name(name), str(value))]
     sizes = (
         category_name(name) + ("" if size is None else f" {size:,}")
         for name, size in about.categories.items()

@@ -41,7 +41,7 @@ Values = dict[str, object]  # for a template
 class Comparison:
     results: list[SettingResult]  # the best first
     command: str  # that chooses the best
-    is_outdated: bool  # whether the page's run had other training documents, stop words or options
+    is_outdated: bool  # whether the page's run had other stop words or options
     suggested_words: int  # stop words that it left out, because `suggest` chose them
 
 
@@ -54,7 +54,7 @@ class PageInputs:
     answers: dict[str, Answers]
     stop_lines: list[str]
     comparison: Comparison | None
-    comparison_inputs: str  # a digest of what a comparison for this run would be made from
+    digests: str  # by which a later comparison tells whether it belongs on this page
     history: list[PastRun]
 
     @property
@@ -194,7 +194,7 @@ def _details(inputs: PageInputs) -> Values:
     head, *runs = history_rows(inputs.history)
     return {
         "comparison": comparison_html(comparison) if comparison else "",
-        "comparison_inputs": inputs.comparison_inputs,
+        "digests": inputs.digests,
         "precision_rows": [
             ["--precision", *map(str, PRECISION_TARGETS)],
             *(

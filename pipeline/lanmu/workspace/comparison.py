@@ -17,13 +17,14 @@ from lanmu.workspace.pipeline import Pipeline
 
 COMPARISON_FILES = ("compare.csv", "compare.svg")
 COMPARED_OPTIONS = ("pos", "min_count", "alpha", "prior", "encoder")
-# report.html marks the comparison's place, with the `comparison_inputs` of the run that the page shows.
-_PLACE_IN_PAGE = re.compile(r"(?<=<!--comparison )(\w+)-->.*?(?=<!--/comparison-->)", re.DOTALL)
+# report.html marks the comparison's place, with the `page_digests` of the run that the page shows.
+_PLACE_IN_PAGE = re.compile(r"<!--comparison (\w+ \w+)-->(.*?)<!--/comparison-->", re.DOTALL)
 
 
 @dataclass(frozen=True)
 class _StoredComparison:
     corpus: str
+    training: str  # a digest of the documents
     inputs: str  # a digest of all that it was made from
     results: list[SettingResult]
     settings: Settings  # under which it was made, with portable paths
@@ -34,8 +35,9 @@ def _stored_comparison(work: WorkFolder) -> _StoredComparison | None:
     return read_json(work.cache / "compare.json", _StoredComparison)
 
 
-def comparison_inputs(pipeline: Pipeline) -> str:
-    return pipeline.inputs("train", *COMPARED_OPTIONS)
+def page_digests(pipeline: Pipeline) -> str:
+    """Those of the training documents, and of all that a comparison is made from."""
+    return f"{pipeline.corpus.training_digest} {pipeline.inputs('train', *COMPARED_OPTIONS)}"
 
 
 def _corpus_name(work: WorkFolder, corpus: str | None) -> str:
@@ -62,8 +64,9 @@ def write_comparison(pipeline: Pipeline, results: list[SettingResult]) -> None:
         )
     contents = (comparison_csv(results).encode(), curves_svg(results).encode())
     work.outputs.write(dict(zip(COMPARISON_FILES, contents, strict=True)))
+    training, inputs = page_digests(pipeline).split()
     settings, suggested = pipeline.settings.with_paths(work.portable), len(pipeline.suggested_words)
-    record = _StoredComparison(corpus, comparison_inputs(pipeline), results, settings, suggested)
+    record = _StoredComparison(corpus, training, inputs, results, settings, suggested)
     write_json(work.cache / "compare.json", record)
 
 
@@ -72,14 +75,14 @@ def with_best(settings: Settings, results: list[SettingResult]) -> Settings:
     return replace(settings, models=(best.model,), select=best.select, max_words=best.max_words)
 
 
-def comparison_for_page(work: WorkFolder, page_inputs: str) -> Comparison | None:
-    """`page_inputs` are the `comparison_inputs` of the run that the page shows."""
-    stored, remembered = _stored_comparison(work), work.remembered.settings
-    if stored is None or stored.corpus != _corpus_name(work, remembered.corpus):
+def comparison_for_page(work: WorkFolder, digests: str) -> Comparison | None:
+    """The last comparison, if it had the training documents of the run with these `page_digests`."""
+    stored, (training, inputs) = _stored_comparison(work), digests.split()
+    if stored is None or stored.training != training:
         return None
     then = stored.settings.with_paths(lambda path: os.path.normpath(work.path / path))
     command = _command_for_anywhere(with_best(then, stored.results), work)
-    return Comparison(stored.results, command, stored.inputs != page_inputs, stored.suggested_words)
+    return Comparison(stored.results, command, stored.inputs != inputs, stored.suggested_words)
 
 
 def _command_for_anywhere(settings: Settings, work: WorkFolder) -> str:
@@ -94,14 +97,15 @@ def _command_for_anywhere(settings: Settings, work: WorkFolder) -> str:
     return command_line(["lanmu", "run", *arguments, *folder])
 
 
-def show_in_page(work: WorkFolder) -> bool:
-    """Put the last comparison into report.html, whose other sections stay. It returns whether it could."""
-    if work.outputs.inputs_of("report.html") is None or work.has_results_of_another_corpus:
+def update_page(work: WorkFolder) -> bool:
+    """Replace the comparison in report.html, whose other sections stay. It returns whether one is shown."""
+    is_ours = work.outputs.inputs_of("report.html") is not None
+    page = (work.path / "report.html").read_bytes().decode() if is_ours else ""
+    if not (place := _PLACE_IN_PAGE.search(page)):
         return False
-    page = (work.path / "report.html").read_bytes().decode()
-    place = _PLACE_IN_PAGE.search(page)
-    if not place or not (comparison := comparison_for_page(work, place[1])):
-        return False
-    page = f"{page[: place.end(1)]}-->{comparison_html(comparison)}{page[place.end() :]}"
-    work.outputs.write({"report.html": page.encode(errors="replace")})
-    return True
+    comparison = comparison_for_page(work, place[1])
+    section = comparison_html(comparison) if comparison else ""
+    work.outputs.write(
+        {"report.html": f"{page[: place.start(2)]}{section}{page[place.end(2) :]}".encode(errors="replace")}
+    )
+    return comparison is not None

@@ -12,10 +12,10 @@ from lanmu.base.files import DamagedCache, reject_cache_file
 from lanmu.base.messages import Note
 from lanmu.base.outputs import FileInTheWay
 from lanmu.base.paths import short_path
-from lanmu.base.settings import SEGMENT_OPTIONS, Changes, Settings
+from lanmu.base.settings import SEGMENT_OPTIONS, Changes, Settings, option_name
 from lanmu.base.workers import Workers
 from lanmu.corpus.readers import check_exists
-from lanmu.train.models import MODELS
+from lanmu.train.models import MODELS, idle_options
 from lanmu.workspace.choosing import trained_kinds
 from lanmu.workspace.folder import WorkFolder, nothing_trained
 from lanmu.workspace.pipeline import MODELS_FOLDER, Pipeline, Role
@@ -39,6 +39,10 @@ class Opener:
             yield Pipeline(self.work, settings, self.workers, self.on_event, role, forced)
         except DamagedArchive as error:
             reject_cache_file(error.path)
+
+    def name_idle_options(self, given: Changes, models: Collection[str]) -> None:
+        if idle := idle_options((name for name, value in given.items() if value is not None), models):
+            self.on_event(Note.listing("idle_options", map(option_name, idle), ", ".join(models)))
 
     @contextmanager
     def for_stage(self, given: Changes, forced: Collection[str] = ()) -> Iterator[Pipeline]:
@@ -66,8 +70,13 @@ class Opener:
                 with self.pipeline(settings, Role.STAGE, forced) as pipeline:
                     if left := [path for path in start.corrections if path not in settings.corrections]:
                         self.on_event(Note.listing("corrections_left", map(short_path, left)))
+                    # A remembered option may lose its effect when the models change.
+                    options = settings.changed() if "models" in given else given
+                    self.name_idle_options(options, settings.models)
                     work.remember(settings)  # at once, so that a plain `lanmu run` resumes after a crash
                     yield pipeline
+                    if given.get("seed") is not None and pipeline.corpus.summary.split != "random":
+                        self.on_event(Note("idle_seed"))
             except (FileInTheWay, DamagedCache):
                 raise
             except LanmuError:
@@ -75,10 +84,10 @@ class Opener:
                 # message about --pos.
                 if pipeline and pipeline.is_corpus_read and is_new_corpus:
                     work.remember(_with_corpus_of(start, settings))
-                elif corpus and not before.corpus:  # Otherwise the next command would use the sample.
-                    work.remember(Settings(str(corpus)))
                 elif had_project:
                     work.remember(before)
+                elif corpus:  # Otherwise the next command would use the sample.
+                    work.remember(Settings(str(corpus)))
                 else:
                     work.forget()
                 raise

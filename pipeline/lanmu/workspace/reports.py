@@ -19,7 +19,7 @@ from lanmu.report.spreadsheet import confusion_csv, predictions_csv
 from lanmu.report.terminal import report_text
 from lanmu.train.model import Model
 from lanmu.train.models import suggested_model
-from lanmu.workspace.comparison import comparison_for_page, comparison_inputs
+from lanmu.workspace.comparison import comparison_for_page, page_digests
 from lanmu.workspace.history import History
 from lanmu.workspace.pipeline import Pipeline
 from lanmu.workspace.results import EvaluationResult
@@ -54,6 +54,7 @@ def evaluate(pipeline: Pipeline) -> Evaluated:
 
 def page_inputs(pipeline: Pipeline, evaluated: Evaluated) -> PageInputs:
     history = History(pipeline.work.cache).add(evaluated.snapshot.record, pipeline.stop_lines)
+    digests = page_digests(pipeline)
     return PageInputs(
         report=evaluated.report,
         corpus=pipeline.corpus,
@@ -61,8 +62,8 @@ def page_inputs(pipeline: Pipeline, evaluated: Evaluated) -> PageInputs:
         models=evaluated.models,
         answers=evaluated.evaluation.answers,
         stop_lines=pipeline.stop_lines,
-        comparison=comparison_for_page(pipeline.work, comparison_inputs(pipeline)),
-        comparison_inputs=comparison_inputs(pipeline),
+        comparison=comparison_for_page(pipeline.work, digests),
+        digests=digests,
         history=history,
     )
 

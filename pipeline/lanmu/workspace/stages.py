@@ -29,4 +29,7 @@ def train(pipeline: Pipeline, final: bool = False) -> TrainResult:
     before_training(pipeline)
     if final and (outside := pipeline.corpus.summary.outside):
         pipeline.on_event(Note("outside_final", count=outside))
-    return pipeline.update_models(pipeline.settings.models, final)
+    result = pipeline.update_models(pipeline.settings.models, final)
+    if final and not pipeline.settings.corpus:
+        pipeline.on_event(Note("sample_model"))
+    return result

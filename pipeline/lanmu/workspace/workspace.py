@@ -11,7 +11,7 @@ from lanmu.base.errors import LanmuError
 from lanmu.base.files import write_bytes
 from lanmu.base.language import tr
 from lanmu.base.messages import Note
-from lanmu.base.settings import SHIPPED_STOP_LIST, Changes, Settings
+from lanmu.base.settings import SHIPPED_STOP_LIST, Changes, Settings, option_name
 from lanmu.base.workers import Workers, start_workers
 from lanmu.dictionary import stopwords
 from lanmu.dictionary.selection import SELECTORS
@@ -211,7 +211,10 @@ class Workspace:
         opener, top = self._open(), parse_value("top", top, COUNT) or MAX_SUGGESTIONS
         if apply and not opener.work.has_project:
             raise no_corpus_yet(self.path)
-        with opener.for_preview(parse_options(options)) as pipeline:
+        given = parse_options(options)
+        if idle := [option_name(name) for name in ("models", "prior", "encoder") if given.get(name)]:
+            self._on_event(Note.listing("idle_options", idle, "`lanmu suggest`"))
+        with opener.for_preview(given) as pipeline:
             pipeline.segment()
             check_usable(pipeline.dictionary)
             suggestions, settings = suggest_stop_words(pipeline.dictionary, top), pipeline.settings
@@ -233,14 +236,19 @@ class Workspace:
         self,
         corpus: FilePath | None = None,
         *,
-        selectors: Names = "all",
+        selectors: Names | None = None,
         sizes: str | Iterable[int] | None = None,
         folds: int = DEFAULT_FOLDS,
         **options: Unpack[Options],
     ) -> CompareResult:
-        """Cross-validate `models`, `selectors` and dictionary `sizes` on the training documents."""
+        """Cross-validate `models`, `selectors` and dictionary `sizes` on the training documents.
+
+        By default it tries every selector.
+        """
         given = dict(parse_options(options, corpus))
         plan = _plan(given.pop("models", None), selectors, sizes, folds)
+        selection = {"select": (selectors and plan.selectors) or None, "max_words": plan.sizes}
+        self._open().name_idle_options(given | selection, plan.models)
         with self._open().for_preview(_without_selector(given), starts_project=True) as pipeline:
             pipeline.segment()
             data = pipeline.data_for_comparing()
@@ -253,7 +261,7 @@ class Workspace:
                 self._on_event(Note.listing("models_not_compared", left_out))
             comparison.write_comparison(pipeline, results)
             work = pipeline.work
-            is_in_page = comparison.show_in_page(work)
+            is_in_page = comparison.update_page(work)
         arguments = comparison.with_best(pipeline.settings, results).arguments(since=work.remembered.settings)
         return CompareResult(results, len(pipeline.corpus.train), arguments, is_in_page)
 
@@ -274,7 +282,9 @@ class Workspace:
 
         judge = parse_value("model", model, one_of(MODELS)) or AUDIT_MODEL
         top = parse_value("top", top, COUNT)
-        with self._open().for_preview(parse_options(options, corpus), starts_project=True) as pipeline:
+        given = parse_options(options, corpus)
+        self._open().name_idle_options(given, [judge])
+        with self._open().for_preview(given, starts_project=True) as pipeline:
             return run_audit(pipeline, judge, top, Path(output).expanduser() if output else None)
 
     # Looking back
@@ -382,9 +392,9 @@ class Workspace:
         """None if `choice` is no file. `encoder` says where the file's encoder is, or allows its download."""
         named = parse_value("encoder", encoder, OPTIONS["encoder"].type)
         if choice and is_model_file(choice):
-            return load_model(Path(choice)).attached(
-                Workbench(self._on_event, self.workers.jobs, None, named)
-            )
+            model = load_model(Path(choice))
+            self._open().name_idle_options({"encoder": named}, [model.name])
+            return model.attached(Workbench(self._on_event, self.workers.jobs, None, named))
         if named:
             raise LanmuError(
                 "Here --encoder goes only with --model FILE. To change the work folder's, give it "
@@ -418,14 +428,17 @@ def _lines(words: Names) -> list[str]:
     return [str(line) for line in lines]
 
 
-def _plan(models: object, selectors: Names, sizes: str | Iterable[int] | None, folds: int) -> Plan:
+def _plan(models: object, selectors: Names | None, sizes: str | Iterable[int] | None, folds: int) -> Plan:
     folds = parse_value("folds", folds, COUNT) or DEFAULT_FOLDS
     if not 2 <= folds <= 100:
         raise LanmuError("folds={folds!r}: give a whole number from 2 to 100.", folds=folds)
     quick_models = [name for name in MODELS if learner_for(name).uses_dictionary]
     return Plan(
         models=parse_value("models", models, OPTIONS["models"].type) or quick_models,
-        selectors=parse_value("selectors", selectors or None, several_of(SELECTORS)) or (),
+        selectors=parse_value(
+            "selectors", "all" if selectors is None else selectors or None, several_of(SELECTORS)
+        )
+        or (),
         sizes=parse_value("sizes", sizes, SIZES),
         folds=folds,
     )
