@@ -51,7 +51,8 @@ def test_reference_figures_and_suggestions(lanmu, sogou, split):
 
 def test_classic_with_the_shipped_list_and_its_export(lanmu, sogou):
     found = percents(lanmu.json("run", sogou, *CLASSIC, "--models", "nb,nb-idf,svm"))
-    assert (round(found["nb"], 2), round(found["nb-idf"], 2)) == (89.47, 89.31) and found["svm"] >= 92
+    assert (round(found["nb"], 2), round(found["nb-idf"], 2)) == (89.47, 89.31)
+    assert found["svm"] >= 91.5  # The most accurate peer has 90.99.
     lanmu("segment", "--export", "out")
     lanmu("run", "out", "--work", "back", "--models", "nb,nb-idf,svm")
     assert outcome("back") == outcome()

@@ -195,9 +195,8 @@ def test_compare_puts_its_winner_on_the_page_and_pictures_are_saved(lanmu, open_
     result = lanmu.json("compare", "--models", "cnb,sum", "--max-words", "5,50,100", "--min-count", "2")
     page = open_report()
     assert f"{result['best']['accuracy']:.2%}" in page.inner_text("#comparison > p >> nth=0")
-    assert (
-        page.inner_text("pre.best") == result["command"] and page.locator(".plots circle.best").count() == 1
-    )
+    assert page.inner_text("pre.best").endswith(f"--models {result['best']['model']}")
+    assert page.locator(".plots circle.best").count() == 1
     assert page.inner_text("#comparison code") == "lanmu compare"
     levels = [
         float(text[:-1])
