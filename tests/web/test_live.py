@@ -63,7 +63,9 @@ def test_editor_and_terminal_show_up(lanmu, live):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("name", "cause"), [("work", "no model"), (LIST, "is gone"), ("news", "no such file")])
+@pytest.mark.parametrize(
+    ("name", "cause"), [("work", "no model"), (LIST, "is gone"), ("news", "no such file")]
+)
 def test_what_is_moved_away_is_named_and_never_replaced(lanmu, name, cause):
     lanmu("run", shutil.copytree(SAMPLE, "news"))
     with serving() as live:

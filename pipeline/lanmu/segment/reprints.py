@@ -13,7 +13,7 @@ from lanmu.segment.sketches import INCIDENTAL, Texts, is_article
 SIMILAR, NEARLY_THE_SAME = 0.4, 0.7
 MIN_STORY_SHARE = 0.15  # The last few bins of a sketch could agree by chance.
 MIN_TEMPLATE_TEXTS = 5
-_PAIRS_AT_ONCE = 20_000
+_BANDS_AT_ONCE, _PAIRS_AT_ONCE = 8, 20_000
 
 
 def find_groups(texts: Texts) -> np.ndarray:
@@ -72,6 +72,8 @@ def _candidate_pairs(sketches: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         ordered = np.sort(bands << half | rows.astype(np.uint64))
         matches = np.flatnonzero(ordered[1:] >> half == ordered[:-1] >> half)
         pairs.append(ordered[matches] << half | ordered[matches + 1] & np.uint64(2**32 - 1))
+        if len(pairs) > _BANDS_AT_ONCE:  # A reprint turns up in most bands, and need be kept only once.
+            pairs = [unique_keys(np.concatenate(pairs))]
     left, right = np.divmod(unique_keys(np.concatenate(pairs)), np.uint64(2**32))
     return left.astype(np.intp), right.astype(np.intp)
 

@@ -89,7 +89,9 @@ class Sketched(Columns):
 def _find_incidental(articles: Sketched) -> np.ndarray:
     """Articles × bins: the runs that many articles have. If those are a story, it is the other runs."""
     sketches = articles.sketches
-    uses = np.column_stack([np.bincount(values).astype(np.int32)[values] for values in sketches.T])
+    uses = np.empty(sketches.shape, np.uint16)  # how many articles have each run
+    for column, values in enumerate(sketches.T):
+        uses[:, column] = np.minimum(np.bincount(values), 2**16 - 1)[values]
     by_chance = 2 * len(sketches) / 2**15
     is_common = (uses > COMMON_TEXTS + by_chance) & (sketches != 0)
     rows = np.flatnonzero(is_common.any(axis=1))
