@@ -114,15 +114,15 @@ def _is_story(articles: Sketched, is_common: np.ndarray, is_rare: np.ndarray) ->
     bins_before = (is_rare & (articles.places < middle)).sum(axis=1)
     bins_after = (is_rare & (articles.places > middle)).sum(axis=1)
 
-    rows, bins = np.nonzero(is_common)
-    _, run_of_use, uses = np.unique(
-        bins << 16 | articles.sketches[rows, bins], return_inverse=True, return_counts=True
-    )
     characters_per_bin = articles.lengths / np.count_nonzero(articles.sketches, axis=1)
-    shared, on_each_side = (
-        np.bincount(run_of_use, (count * characters_per_bin)[rows]) / uses
-        for count in (common_bins, np.minimum(bins_before, bins_after))
-    )
+    shared = characters_per_bin * common_bins
+    on_each_side = characters_per_bin * np.minimum(bins_before, bins_after)
     is_story = np.zeros_like(is_common)
-    is_story[rows, bins] = ((shared >= STORY_LENGTH) & (on_each_side >= OWN_LENGTH))[run_of_use]
+    for column in range(SKETCH_SIZE):
+        rows = np.flatnonzero(is_common[:, column])
+        runs = articles.sketches[rows, column]
+        # A mean reaches its limit if the differences from that add up to 0 or more.
+        is_long = np.bincount(runs, shared[rows] - STORY_LENGTH) >= 0
+        is_inside = np.bincount(runs, on_each_side[rows] - OWN_LENGTH) >= 0
+        is_story[rows, column] = (is_long & is_inside)[runs]
     return is_story
