@@ -73,11 +73,11 @@ def test_what_a_killed_run_left_beside_its_output_is_removed_and_a_live_runs_sta
 
 
 @pytest.mark.skipif(os.name == "nt", reason="caps a process with setrlimit")
-@pytest.mark.parametrize("limit", [100_000, 100_001])  # At one of these, the disk fills inside a character.
+@pytest.mark.parametrize("limit", [8192, 8193])  # At one of these, the disk fills inside a character.
 def test_a_full_disk_while_a_workbook_is_written_gives_one_line(trained, limit):
     import resource
 
-    write("news.csv", "text\n" + f"{HEALTH * 300}\n" * 100)
+    write("news.csv", "text\n" + f"{HEALTH * 30}\n" * 1000)
     result = process(
         *("predict", "news.csv", "--output", "out/new.xlsx"),
         env={"PYTHONDONTWRITEBYTECODE": "1"},

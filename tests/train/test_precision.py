@@ -136,3 +136,14 @@ def test_suggested_words_do_not_lower_the_threshold(lanmu):
     before = lanmu.json("run", "news.csv")["models"]["nb"]["precision_targets"]["0.9"]
     assert len(lanmu.json("suggest", "--apply")) > 50
     assert lanmu.json("run")["models"]["nb"]["precision_targets"]["0.9"]["confidence"] == before["confidence"]
+
+
+def test_the_promise_holds_on_the_first_words_of_sogous_articles(sogou):
+    def read(numbers):
+        files = [folder / f"{number}.txt" for folder in sorted(sogou.glob("C*")) for number in numbers]
+        return [file.read_text("gb18030", "replace") for file in files], [file.parent.name for file in files]
+
+    model = Classifier().fit(*read([number for number in range(141, 2000) if number % 5 > 1]))
+    texts, labels = read(list(range(141, 2000, 5)))
+    answers = model.predict_or_none(["".join(text.split())[:30] for text in texts], precision=0.9)
+    assert np.mean([answer == label for answer, label in zip(answers, labels, strict=True) if answer]) >= 0.9
