@@ -63,3 +63,26 @@ def test_a_sheet_without_a_header_is_recognised_by_its_keys(model):
 def test_the_users_own_labels_beside_the_answers_are_used(model, name):
     rows = [("a" if own.startswith("c") else own[0], text) for own, text in NEW]
     assert scored(model, answered(model, "sheet.csv", (name, "text"), rows)) == (30, 20)
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {"category": "类别", "correction": "更正"},
+        {"category": "label", "runner_up": None, "check": None},
+        {"key": None, "confidence": None},
+        {"key": None, "confidence": None, "runner_up": None, "best_guess": None, "check": None},
+        {"check": "suggested"},
+    ],
+    ids=str,
+)
+def test_columns_that_were_renamed_or_deleted_change_nothing(model, edit):
+    rows = sheet_rows(fill(answered(model, "sheet.csv"), TYPED))
+    edited = [{edit.get(name, name): row[name] for name in row if edit.get(name, name)} for row in rows]
+    assert scored(model, save_rows("sheet.csv", edited)) == (4, 2)
+
+
+def test_a_table_that_only_looks_like_a_sheet_is_read_once_its_labels_are_named(model):
+    write("own.csv", table(["text", "category", "confidence"], rows=[(text, own[0], 1) for own, text in NEW]))
+    assert "--label-column" in model.error("test", "own.csv")
+    assert scored(model, "own.csv", "--label-column", "category") == (30, 30)

@@ -100,8 +100,11 @@ class Request:
         return getattr(self.options, name)
 
     def idle_options(self) -> list[Note]:
-        """Call this after reading. Files are decoded later, so nobody has asked for --encoding."""
-        unused = (name for name in READING_OPTIONS if name not in {"encoding", *self.log.used_options})
+        """Call this after reading."""
+        used = self.log.used_options
+        if not self.log.tables:  # Whole files are decoded later.
+            used = used | {"encoding"}
+        unused = (name for name in READING_OPTIONS if name not in used)
         idle = [option_name(name) for name in unused if getattr(self.options, name)]
         return [Note.listing("idle_reading_options", idle)] if idle else []
 
@@ -134,11 +137,11 @@ class Request:
 
     def lines(self, file: File) -> Iterator[str]:
         with file.open() as binary:
-            yield from stream_lines(binary, file.path, self.options.encoding)
+            yield from stream_lines(binary, file.path, self.option("encoding"))
 
     def whole_text(self, file: File) -> str:
         with file.open() as binary:
-            return "".join(stream_lines(binary, file.path, self.options.encoding, max_line=None))
+            return "".join(stream_lines(binary, file.path, self.option("encoding"), max_line=None))
 
     def head(self, file: File) -> list[str]:
         """The first lines that are not blank."""
@@ -150,7 +153,7 @@ class Request:
     def _read_head(self, file: File) -> list[str]:
         try:
             with file.open() as binary:
-                lines = first_lines(binary, file.path, self.options.encoding)
+                lines = first_lines(binary, file.path, self.option("encoding"))
             return list(islice(filter(str.strip, lines), HEAD_LINES))
         except UnreadableText:
             if self.needs_labels:

@@ -10,6 +10,7 @@ from lanmu.corpus.sheet_format import (
     DROP_WORDS,
     KEEP_WORDS,
     NEW_CATEGORY,
+    DocumentKey,
     TextKey,
     label_hash,
     parse_key,
@@ -17,7 +18,7 @@ from lanmu.corpus.sheet_format import (
 )
 from lanmu.corpus.tables.columns import Column
 
-MIN_NAMES = 3  # The user may have deleted some of the columns, and a table of theirs may have two such names.
+_TELLING_NAMES = {"confidence", "runner_up", "best_guess", "correction"}
 _NAME = re.compile(rf"(lanmu\d*_|)((?:{'|'.join(ANSWER_COLUMNS)})(?:_\d+)?)")
 
 
@@ -40,28 +41,43 @@ class AnswerBlock:
         return category if key and key.shown != label_hash(category) else ""
 
 
-def find_answer_blocks(columns: list[Column]) -> list[AnswerBlock]:
+def find_answer_blocks(columns: list[Column], label: Column | None) -> list[AnswerBlock]:
+    """`label` is the column that the user named. Only lanmu's keys can overrule that."""
     by_prefix: dict[str, dict[str, int]] = {}
     for column in columns:
         if match := _NAME.fullmatch(column.title.casefold()):
             by_prefix.setdefault(match[1], {})[match[2]] = column.index
+    keyed = [column for column in columns if _keys_in(column, TextKey)]
+    if keyed:
+        named = {places.get("key"): places for places in by_prefix.values()}
+        return [_block_around(key, named.get(key.index, {}), columns) for key in keyed]
     # A sheet from `audit` has several of these names too, but its categories are the corpus's own.
-    if any(column.title == "suggested" for column in columns):
-        by_prefix.pop("", None)
-    keys = [column.index for column in columns if _holds_keys(column)]
-    named = [
-        places
+    if any(_keys_in(column, DocumentKey) for column in columns):
+        return []
+    return [
+        AnswerBlock(places)
         for places in by_prefix.values()
-        if places.get("key") in keys or (len(places) >= MIN_NAMES and "confidence" in places)
+        if "category" in places and places.keys() & _TELLING_NAMES
+        if not label or label.index != places["category"]
     ]
-    # Without a header, the columns are as they were written, and end with the key.
-    unnamed = [
-        dict(zip(reversed(ANSWER_COLUMNS), range(key, -1, -1), strict=False))
-        for key in keys
-        if not columns[key].title
-    ]
-    return [AnswerBlock(places) for places in named + unnamed]
 
 
-def _holds_keys(column: Column) -> bool:
-    return any(cell.startswith("new-") and isinstance(parse_key(cell), TextKey) for cell in column.cells[:20])
+def _block_around(key: Column, named: dict[str, int], columns: list[Column]) -> AnswerBlock:
+    """The columns may have no names, or new ones. The keys tell which of them holds the answers."""
+    as_written = dict(zip(reversed(ANSWER_COLUMNS), range(key.index, -1, -1), strict=False))
+    if "category" in as_written and _holds_answers(columns[as_written["category"]], key):
+        return AnswerBlock(as_written | named)
+    before_confidence = named.get("confidence", 0) - 1
+    if before_confidence >= 0 and _holds_answers(columns[before_confidence], key):
+        return AnswerBlock({"category": before_confidence} | named)
+    return AnswerBlock(named or as_written)
+
+
+def _keys_in(column: Column, kind: type) -> bool:
+    return any(isinstance(parse_key(cell[:500]), kind) for cell in column.cells[:20])
+
+
+def _holds_answers(column: Column, key: Column) -> bool:
+    keys = map(parse_key, key.cells)
+    shown = [own.shown == label_hash(cell[:200]) for own, cell in zip(keys, column.cells, strict=True) if own]
+    return 2 * sum(shown) >= len(shown)

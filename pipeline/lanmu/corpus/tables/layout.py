@@ -55,7 +55,8 @@ class LayoutFinder:
     def find(self) -> Layout:
         title_rows, header, rows = self._split_off_header()
         columns = columns_of(rows, header, len(header) if header else self._width(rows))
-        answers, given_label = find_answer_blocks(columns), self._given_label(columns)
+        given_label = self._given_label(columns)
+        answers = find_answer_blocks(columns, given_label)
         added = [columns[place] for block in answers for place in block.places.values()]
         texts = self._text_columns(columns, [given_label, *added])
         free = [column for column in columns if column not in texts + added]

@@ -211,9 +211,9 @@ def _check_some_confirmed(table: LaidOutTable, request: Request) -> None:
     rows = (table.fitted(row, number) for number, row in table.numbered_rows() if number > HEADER)
     if not any(_confirmed_label(row, table.layout) for row in rows):
         raise LanmuError(
-            "{path}: this is a sheet from `lanmu predict`, and a model's answers are not labels. In its "
-            "column `correction`, type the right category or (keep) for each row that you have checked. "
-            "If it has labels of your own, name them with --label-column.",
+            "{path}: this looks like a sheet from `lanmu predict`, and a model's answers are not labels. "
+            "In its column `correction`, type the right category or (keep) for each row that you have "
+            "checked. If it has labels of your own, name them with --label-column.",
             path=table.table.file.path,
         )
     request.note("answer_sheet", [table.table.name])
