@@ -170,3 +170,10 @@ def test_a_disclaimer_as_long_as_a_story_joins_nothing(pattern):
     same = body("b", "disclaimer", words=290)
     texts = [pattern.format(own=body("a", n, words=300), same=same) for n in range(100)]
     assert len(set(groups_of(texts))) == 100
+
+
+@pytest.mark.parametrize("edit", [(9, "的", 10), (9, "正式", 9)], ids=["changed", "inserted"])
+def test_a_small_edit_inside_a_headline_gives_a_near_copy(edit):
+    texts, (end, new, start) = [body("a", n, words=9) for n in range(200)], edit
+    originals, edited = np.split(groups_of(texts + [text[:end] + new + text[start:] for text in texts]), 2)
+    assert (originals == edited).mean() > 0.9

@@ -63,7 +63,7 @@ def _candidate_pairs(sketches: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Pairs of rows that agree in some band: a filled bin, and the last filled one before it."""
     half, before = np.uint64(32), np.zeros(len(sketches), np.uint16)
     pairs = [np.zeros(0, np.uint64)]
-    for values in np.ascontiguousarray(sketches.T) & ~INCIDENTAL:
+    for values in np.ascontiguousarray(sketches.T[1:]) & ~INCIDENTAL:
         filled = np.flatnonzero(values)
         rows = filled[before[filled] != 0]
         bands = values[rows].astype(np.uint64) << np.uint64(16) | before[rows]
@@ -80,6 +80,8 @@ def _candidate_pairs(sketches: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _are_reprints(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """For two lists of sketches, side by side."""
+    has_same_frame = first[:, 0] | INCIDENTAL == second[:, 0] | INCIDENTAL
+    first, second = first[:, 1:], second[:, 1:]
     in_both = (first != 0) & (second != 0)
     agrees = in_both & (first | INCIDENTAL == second | INCIDENTAL)
     shared, filled = agrees.sum(axis=1), np.count_nonzero(first | second, axis=1)
@@ -91,11 +93,12 @@ def _are_reprints(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     are_articles = is_article(first) & is_article(second)
     is_similar = are_articles & ((agrees & in_story).sum(axis=1) >= needed)
 
-    # Headlines on one pattern are similar too, so one must hold the other. Added runs may take a few bins.
+    # Headlines on one pattern are similar too, so one must hold the other, or differ only in its middle.
+    # Added runs may take a few of the shorter one's bins.
     shorter = np.minimum(np.count_nonzero(first, axis=1), np.count_nonzero(second, axis=1))
     is_held = (in_both.sum(axis=1) == shorter) & (shared >= NEARLY_THE_SAME * shorter)
-    is_extended = ~are_articles & is_held & (shared >= SIMILAR * filled)
-    return is_similar | is_extended | (shared >= NEARLY_THE_SAME * filled)
+    is_near_copy = ~are_articles & (is_held | has_same_frame) & (shared >= SIMILAR * filled)
+    return is_similar | is_near_copy | (shared >= NEARLY_THE_SAME * filled)
 
 
 def _connected_components(count: int, left: np.ndarray, right: np.ndarray) -> np.ndarray:

@@ -96,6 +96,7 @@ def _find_incidental(articles: Sketched) -> np.ndarray:
     is_common = (uses > COMMON_TEXTS + by_chance) & (sketches != 0)
     rows = np.flatnonzero(is_common.any(axis=1))
     is_rare = (uses[rows] <= RARE_TEXTS + by_chance) & (sketches[rows] != 0)
+    is_rare[:, 0] = False  # The frame stands nowhere in the text.
     is_story = _is_story(articles[rows], is_common[rows], is_rare)
     is_reprint = is_story.mean(axis=1, keepdims=True) >= STORY_SHARE
     is_incidental = is_common & (uses > BOILERPLATE_TEXTS + by_chance)
