@@ -57,3 +57,11 @@ def test_confusion_csv_equals_scikit_learn(trained):
     for model, rows in table.groupby("model"):
         expected = confusion_matrix(answers.category, answers[model], labels=table.columns[2:])
         assert rows.iloc[:, 2:].to_numpy().tolist() == expected[:-1].tolist()
+
+
+def test_runs_on_other_test_documents_stay_within_reach(trained):
+    write(LIST, "医生\n")
+    trained("run", "--seed", "1")
+    assert len(trained.json("history")["runs"]) == 1
+    assert [run["number"] for run in trained.json("history", "--all")["runs"]] == [1, 2]
+    assert "医生" not in trained("history", "--all", "--stop-list", 1).out

@@ -104,7 +104,7 @@ def sum_up(predictor: Predictor, output: Path | None, *, is_sheet: bool) -> None
 def _promise_text(cutoff: Cutoff) -> str:
     return tr(
         "To be right {precision:g}% of the time, it withholds answers below a confidence of {confidence}, "
-        "and asks more of short texts. Of texts like the training documents, it expects to answer "
+        "and asks more of short texts. Of texts as long as the training documents, it expects to answer "
         "{expected_share}.",
         precision=100 * (cutoff.precision or 0),
         confidence=percent(cutoff.confidence),

@@ -55,8 +55,9 @@ def inspect(model: str | None, top: int | None, output: Path | None, running: Ru
     help=later("Print the stop list that this run used."),
 )
 @click.option("--output", type=FILE, metavar="FILE", help=later("Write that stop list to a new file."))
+@click.option("--all", is_flag=True, help=later("Include the runs on other test documents."))
 @shared.running
-def history(run: int | None, output: Path | None, running: Running) -> None:
+def history(run: int | None, output: Path | None, all: bool, running: Running) -> None:
     from lanmu.cli.printer import Printer
     from lanmu.report.model_text import MANY_TRIES, history_text
 
@@ -66,18 +67,18 @@ def history(run: int | None, output: Path | None, running: Running) -> None:
     workspace = printer.workspace
     if run and output:
         check_is_new(output)
-        write_file([BOM, workspace.earlier_stop_list(run)], output)
+        write_file([BOM, workspace.earlier_stop_list(run, all=all)], output)
         again = printer.command("run", "--stopwords", str(output))
         console.notice(tr("Wrote {path}. To use it, run `{command}`.", path=output, command=again))
     elif run and running.as_json:
-        console.say_json(workspace.earlier_stop_list(run).splitlines())
+        console.say_json(workspace.earlier_stop_list(run, all=all).splitlines())
     elif run:
-        console.say(workspace.earlier_stop_list(run).replace("\t", " ").rstrip("\n"))
+        console.say(workspace.earlier_stop_list(run, all=all).replace("\t", " ").rstrip("\n"))
     elif running.as_json:
-        runs = workspace.history().runs
+        runs = workspace.history(all=all).runs
         console.say_json({"runs": list(map(asdict, runs)), "is_optimistic": len(runs) >= MANY_TRIES})
     else:
-        console.say(history_text(workspace.history().runs))
+        console.say(history_text(workspace.history(all=all).runs))
 
 
 COMMANDS = [inspect, history]

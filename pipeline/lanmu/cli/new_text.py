@@ -64,7 +64,7 @@ def _documents(paths: list[Path], request: "Request") -> Iterator["Document"]:
 
     for path in paths:
         if path == STANDARD_INPUT:
-            lines = input_lines(path, request.options.encoding)
+            lines = input_lines(path, request.option("encoding"))
             yield from (Document(str(number), "", number, line) for number, line in enumerate(lines, 1))
         else:
             yield from read_new_text(path, request)

@@ -105,7 +105,7 @@ def _serve_report(server: "Server", opens_browser: bool, running: Running) -> No
             threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
 
     def on_stop() -> None:
-        console.notice(tr("Bringing the work folder up to date. Ctrl-C again stops at once."))
+        console.notice(tr("Finishing the last edit. Ctrl-C again stops at once."))
         workspace.close()
 
     server.run(

@@ -25,6 +25,7 @@ class _Line:
 @dataclass(frozen=True)
 class History:
     folder: Path
+    has_all: bool = False  # whether it has the runs on other test documents too, numbered from the first
 
     @property
     def _file(self) -> Path:
@@ -38,6 +39,10 @@ class History:
                 lines.append(from_json(text, _Line))
             except ValueError:  # A crash may have cut a line short.
                 continue
+        if self.has_all:
+            return [
+                replace(line, run=replace(line.run, number=number)) for number, line in enumerate(lines, 1)
+            ]
         return [line for line in lines if line.test == (test or lines[-1].test)]
 
     def runs(self, test: str | None) -> list[PastRun]:

@@ -249,6 +249,8 @@ class Workspace:
         plan = _plan(given.pop("models", None), selectors, sizes, folds)
         selection = {"select": (selectors and plan.selectors) or None, "max_words": plan.sizes}
         self._open().name_idle_options(given | selection, plan.models)
+        if plan.sizes and not plan.selectors:
+            self._on_event(Note.listing("idle_options", ["--max-words"], "--select none"))
         with self._open().for_preview(_without_selector(given), starts_project=True) as pipeline:
             pipeline.segment()
             data = pipeline.data_for_comparing()
@@ -302,13 +304,14 @@ class Workspace:
             Path(output).expanduser() if output else None,
         )
 
-    def history(self) -> HistoryResult:
-        """The different runs on the test documents of the last run, the earliest first."""
-        return HistoryResult(History(self._folder().cache).runs(self._test_digest()))
+    def history(self, *, all: bool = False) -> HistoryResult:
+        """The different runs on the test documents of the last run, or on `all`, the earliest first."""
+        return HistoryResult(History(self._folder().cache, all).runs(self._test_digest()))
 
-    def earlier_stop_list(self, run: int) -> str:
+    def earlier_stop_list(self, run: int, *, all: bool = False) -> str:
         """The text of the stop list that this run of `history` used."""
-        return History(self._folder().cache).stop_list(self._test_digest(), parse_value("run", run, COUNT))
+        history = History(self._folder().cache, all)
+        return history.stop_list(self._test_digest(), parse_value("run", run, COUNT))
 
     def _test_digest(self) -> str | None:
         snapshot = Snapshot.load(self._folder().cache / reports.SNAPSHOT_FILE)
