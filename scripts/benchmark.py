@@ -10,11 +10,7 @@ from contextlib import chdir
 from pathlib import Path
 
 from benchmarks import forms, panel, pipeline, pretrained, server, spreadsheets
-from benchmarks.jobs import (
-    HEADLINE,
-    Benchmark,
-    fresh_run,
-)
+from benchmarks.jobs import HEADLINE, Benchmark, fresh_run
 from benchmarks.timing import once
 from lanmu.base.settings import sample_corpus
 

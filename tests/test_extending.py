@@ -5,13 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support import (
-    ROOT,
-    SAMPLE,
-    lines,
-    process,
-    write,
-)
+from support import ROOT, SAMPLE, lines, process, write
 
 BLOCK = re.compile(r"```(python|sh)\n(.*?)```", re.DOTALL)
 SECTIONS = (ROOT / "docs" / "extending.md").read_text("utf-8").split("\n## ")[1:]

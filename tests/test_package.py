@@ -6,12 +6,7 @@ import tomllib
 import pytest
 from packaging.requirements import Requirement
 
-from support import (
-    DOCUMENTS,
-    ROOT,
-    table,
-    write,
-)
+from support import DOCUMENTS, ROOT, table, write
 
 
 def python(code):

@@ -10,7 +10,7 @@ from lanmu.base.version import VERSION
 if TYPE_CHECKING:
     from lanmu.classifier import Classifier
     from lanmu.tagger.tagger import tag
-    from lanmu.train.explain import Explanation
+    from lanmu.tools.explain import Explanation
     from lanmu.workspace.workspace import Workspace
 
 __version__ = VERSION

@@ -23,7 +23,7 @@ from lanmu.corpus.document import Content, in_batches, text_size
 from lanmu.dictionary.counting import count_words
 from lanmu.dictionary.stage import Dictionary, build_dictionary
 from lanmu.dictionary.stopwords import parse_stop_words
-from lanmu.encoder.encoder import Workbench
+from lanmu.models.encoder import Workbench
 from lanmu.report.wording import log_notes, note_text
 from lanmu.segment.indexer import no_shared_category
 from lanmu.segment.reprints import groups_for_splitting
@@ -32,11 +32,11 @@ from lanmu.segment.store import DocumentSet
 from lanmu.tagger.batch import Flaw
 from lanmu.tagger.documents import Preparation, check_mostly_words, tag_documents
 from lanmu.tagger.user_words import UserDictionary, load_user_words
-from lanmu.train.explain import Explanation, Library, explain
+from lanmu.tools.explain import Explanation, Library, explain
+from lanmu.tools.predict import PredictionCounts, Promise, choose_cutoff, predict_batch
 from lanmu.train.learner import TrainingData
 from lanmu.train.model import Model, Scores
 from lanmu.train.models import MODELS
-from lanmu.train.predict import PredictionCounts, Promise, choose_cutoff, predict_batch
 from lanmu.train.stage import train_model
 from lanmu.train.storage import load_model, write_model
 from lanmu.workspace.options import OPTIONS, PRECISION, FilePath, one_of, parse_options, parse_value

@@ -15,13 +15,7 @@ import pytest
 from lanmu import LanmuError
 from lanmu.base import cluster as clusters
 from lanmu.corpus import document
-from support import (
-    HEALTH,
-    lines,
-    outcome,
-    sample_documents,
-    write,
-)
+from support import HEALTH, lines, outcome, sample_documents, write
 
 DASK = [sys.executable, "-m", "dask"]
 

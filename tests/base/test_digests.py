@@ -4,11 +4,7 @@ import random
 import pytest
 
 from lanmu.base import digests
-from support import (
-    sample_documents,
-    write,
-    write_folders,
-)
+from support import sample_documents, write, write_folders
 
 pytestmark = pytest.mark.system
 

@@ -11,15 +11,7 @@ from pathlib import Path
 import pytest
 
 from lanmu.base import files
-from support import (
-    COMMAND,
-    HEALTH,
-    LIST,
-    dictionary,
-    larger_corpus,
-    outcome,
-    write,
-)
+from support import COMMAND, HEALTH, LIST, dictionary, larger_corpus, outcome, write
 
 pytestmark = pytest.mark.system
 

@@ -8,10 +8,7 @@ from hypothesis import strategies as st
 from lanmu import LanmuError
 from lanmu.base import streams
 from reading import read
-from support import (
-    capped,
-    write,
-)
+from support import capped, write
 
 pytestmark = pytest.mark.system
 

@@ -10,12 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from support import (
-    COMMAND,
-    larger_corpus,
-    process,
-    write,
-)
+from support import COMMAND, larger_corpus, process, write
 
 pytestmark = pytest.mark.system
 

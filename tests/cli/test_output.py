@@ -6,13 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from support import (
-    COMMAND,
-    HEALTH,
-    process,
-    write,
-    write_folders,
-)
+from support import COMMAND, HEALTH, process, write, write_folders
 
 pytestmark = pytest.mark.system
 

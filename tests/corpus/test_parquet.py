@@ -4,12 +4,7 @@ import sys
 import pytest
 
 from reading import read
-from support import (
-    FRAME,
-    HEALTH,
-    SPORTS,
-    write,
-)
+from support import FRAME, HEALTH, SPORTS, write
 
 
 def test_parquet_gives_what_csv_gives(tmp_path):

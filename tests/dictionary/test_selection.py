@@ -9,10 +9,7 @@ from sklearn.metrics import mutual_info_score
 from lanmu.dictionary import selection
 from lanmu.dictionary.counts import ClassCounts
 from paper import PAPER
-from support import (
-    dictionary,
-    random_counts,
-)
+from support import dictionary, random_counts
 
 
 @given(st.integers(0, 1000))

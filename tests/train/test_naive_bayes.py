@@ -13,12 +13,7 @@ from lanmu.dictionary.counts import ClassCounts
 from lanmu.train.dictionary_learner import WordCounts
 from lanmu.train.models import MODELS, learner_for
 from paper import PAPER
-from support import (
-    csv_rows,
-    dictionary,
-    random_counts,
-    sample_documents,
-)
+from support import csv_rows, dictionary, random_counts, sample_documents
 
 PRIOR = np.log([2 / 3, 1 / 3])
 

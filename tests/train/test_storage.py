@@ -9,16 +9,7 @@ import numpy as np
 import pytest
 
 from lanmu import Classifier
-from support import (
-    HEALTH,
-    ROOT,
-    SPORTS,
-    capped,
-    dictionary,
-    sample_documents,
-    write,
-    write_folders,
-)
+from support import HEALTH, ROOT, SPORTS, capped, dictionary, sample_documents, write, write_folders
 
 
 @pytest.mark.parametrize("name", ["nb", "svm"])

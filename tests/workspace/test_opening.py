@@ -3,15 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from support import (
-    HEALTH,
-    LIST,
-    lines,
-    sample_documents,
-    snapshot,
-    write,
-    write_folders,
-)
+from support import HEALTH, LIST, lines, sample_documents, snapshot, write, write_folders
 
 pytestmark = pytest.mark.system
 

@@ -9,15 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lanmu.base import source
-from support import (
-    LIST,
-    csv_rows,
-    dictionary,
-    outcome,
-    sample_documents,
-    write,
-    write_folders,
-)
+from support import LIST, csv_rows, dictionary, outcome, sample_documents, write, write_folders
 
 
 def test_a_stage_out_of_order_runs_the_earlier_ones(lanmu):

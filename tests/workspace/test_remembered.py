@@ -4,16 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from support import (
-    LIST,
-    ROOT,
-    SAMPLE,
-    dictionary,
-    sample_documents,
-    snapshot,
-    write,
-    write_folders,
-)
+from support import LIST, ROOT, SAMPLE, dictionary, sample_documents, snapshot, write, write_folders
 
 pytestmark = pytest.mark.system
 

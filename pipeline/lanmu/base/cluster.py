@@ -20,7 +20,7 @@ WORKER_SECONDS = 10  # for the first worker to arrive
 REPLACEMENT_SECONDS = 5  # for a lost worker to be started again
 POLL_SECONDS, FETCH_SECONDS = 0.5, 2
 PACKAGES = ("lanmu", "dask", "distributed")
-_WORKERS_CODE = ("base", "corpus", "tagger", "segment", "dictionary", "encoder", "train", "evaluate")
+_WORKERS_CODE = ("base", "corpus", "tagger", "segment", "dictionary", "train", "evaluate", "models", "tools")
 
 
 class Parcel:

@@ -13,7 +13,7 @@ from lanmu.report.layout import padded, percent, safe, table, width
 from lanmu.report.records import prediction_record
 from lanmu.report.spreadsheet import csv_text, text_cell
 from lanmu.report.wording import category_name, reading_lines, reason_text
-from lanmu.train.predict import CHECK_BELOW, Cutoff, Prediction, PredictionCounts, Promise
+from lanmu.tools.predict import CHECK_BELOW, Cutoff, Prediction, PredictionCounts, Promise
 from lanmu.workspace.predicting import Predictor
 
 Batches = Iterable[list[Prediction]]

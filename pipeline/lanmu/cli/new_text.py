@@ -166,7 +166,7 @@ def explain(path: Path, model: str | None, top: int, options: Options, running: 
     from lanmu.corpus.document import Content
     from lanmu.report.explanation import explanation_text
     from lanmu.tagger.documents import check_mostly_words, tag_contents
-    from lanmu.train.explain import explain as explain_decision
+    from lanmu.tools.explain import explain as explain_decision
 
     name = tr("standard input") if path == STANDARD_INPUT else str(path)
     text = "\n".join(input_lines(path, Settings().updated(parse_options(options)).encoding))

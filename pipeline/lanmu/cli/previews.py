@@ -18,8 +18,8 @@ from lanmu.report.layout import percent, table
 from lanmu.workspace.options import OPTIONS, SIZES, Options, several_of
 
 if TYPE_CHECKING:
-    from lanmu.evaluate.compare import SettingResult
-    from lanmu.evaluate.suggest import Suggestion
+    from lanmu.tools.compare import SettingResult
+    from lanmu.tools.suggest import Suggestion
 
 SUGGESTIONS_SHOWN, MAX_RESULTS_SHOWN, LEADERS_SHOWN = 25, 60, 12
 

@@ -88,9 +88,9 @@ def _serve_report(server: "Server", opens_browser: bool, running: Running) -> No
     import webbrowser
 
     from lanmu.cli.printer import show_progress_or_note
+    from lanmu.web.live import LiveWorkspace
     from lanmu.web.live_page import LivePage
     from lanmu.web.predicting import prediction_routes
-    from lanmu.workspace.live import LiveWorkspace
 
     workspace = LiveWorkspace(
         running.work, jobs=running.jobs, scheduler=running.scheduler, on_event=show_progress_or_note

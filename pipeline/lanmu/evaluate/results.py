@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from lanmu.dictionary.why import WordStatus
 from lanmu.evaluate.stats import Verdict
 from lanmu.segment.index import CorrectionCounts
 from lanmu.segment.problems import Problem
+from lanmu.tools.why import WordStatus
 
 
 @dataclass(frozen=True)

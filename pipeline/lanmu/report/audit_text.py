@@ -2,10 +2,10 @@
 
 from lanmu.base.language import tr
 from lanmu.base.messages import list_names
-from lanmu.evaluate.audit import THIN, Audit
 from lanmu.report.layout import percent, safe, shortened, table
 from lanmu.report.terminal import passages_text
 from lanmu.report.wording import category_name
+from lanmu.tools.audit.audit import THIN, Audit
 
 LABELS_SHOWN, GROUPS_SHOWN, PAIRS_SHOWN, PASSAGES_SHOWN = 15, 5, 10, 5
 

@@ -6,11 +6,11 @@ from typing import Any
 
 from lanmu.base.language import tr
 from lanmu.dictionary.selection import SELECTORS
-from lanmu.evaluate.compare import SettingResult
 from lanmu.evaluate.results import ModelScores, PastRun
 from lanmu.report.charts import Chart, Point, Series, line_chart
 from lanmu.report.layout import percent
 from lanmu.report.templating import template
+from lanmu.tools.compare import SettingResult
 from lanmu.train.models import learner_for
 
 MIN_RANGE, MAX_RANGE = 0.02, 0.1  # of the accuracies that a model's chart shows

@@ -11,7 +11,7 @@ from lanmu.base.strings import owners, to_text
 from lanmu.base.workers import Workers
 from lanmu.segment.store import DocumentSet, ShardSlice
 from lanmu.tagger.batch import TaggedBatch
-from lanmu.train.explain import can_explain, token_parts
+from lanmu.tools.explain import can_explain, token_parts
 from lanmu.train.model import Model, workers_for
 
 EXCERPT_TOKENS, EXCERPT_CHARACTERS, LEAD_TOKENS = 90, 240, 10

@@ -3,7 +3,7 @@
 from lanmu.base.language import tr, trn
 from lanmu.report.layout import percent, safe, shortened, table
 from lanmu.report.wording import category_name
-from lanmu.train.explain import Explanation
+from lanmu.tools.explain import Explanation
 
 
 def explanation_text(explanation: Explanation, top: int) -> str:

@@ -10,7 +10,7 @@ import pandas as pd
 from lanmu.evaluate.results import ModelScores, PastRun
 from lanmu.evaluate.scores import Answers, confusion_matrix
 from lanmu.segment.index import CorpusSummary, SegmentedCorpus
-from lanmu.train.predict import Prediction
+from lanmu.tools.predict import Prediction
 
 
 def of_records(records: Iterable[Any], kind: Any) -> pd.DataFrame:

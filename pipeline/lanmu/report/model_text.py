@@ -9,7 +9,7 @@ from lanmu.base.settings import option_name
 from lanmu.evaluate.results import PastRun
 from lanmu.report.layout import percent, safe, shortened, table
 from lanmu.report.wording import category_name
-from lanmu.train.inspection import Inspection
+from lanmu.tools.inspection import Inspection
 
 MANY_TRIES = 10
 

@@ -13,10 +13,8 @@ from lanmu.base.language import tr
 from lanmu.base.workers import Workers
 from lanmu.dictionary.stage import Dictionary
 from lanmu.dictionary.stopwords import can_be_listed
-from lanmu.evaluate.compare import SettingResult
 from lanmu.evaluate.results import PastRun, Report
 from lanmu.evaluate.scores import PRECISION_TARGETS, Answers
-from lanmu.evaluate.suggest import Suggestion, suggest_stop_words
 from lanmu.report import changes_text, curves, terminal, wording
 from lanmu.report.caveats import caveats
 from lanmu.report.confusion_map import HeatMap, fill_cells
@@ -26,7 +24,9 @@ from lanmu.report.model_text import history_rows, optimism_text
 from lanmu.report.recipe import build_recipe
 from lanmu.report.templating import template
 from lanmu.segment.index import SegmentedCorpus
-from lanmu.train.inspection import telling_words
+from lanmu.tools.compare import SettingResult
+from lanmu.tools.inspection import telling_words
+from lanmu.tools.suggest import Suggestion, suggest_stop_words
 from lanmu.train.model import Model
 from lanmu.train.models import default_model, rank_of
 

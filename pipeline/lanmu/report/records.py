@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from lanmu.corpus.categories import display_name
-from lanmu.train.predict import Prediction
+from lanmu.tools.predict import Prediction
 
 _name_of = lru_cache(maxsize=1024)(display_name)
 

@@ -7,10 +7,10 @@ from dataclasses import asdict
 
 from lanmu.base.decoding import BOM
 from lanmu.base.formulas import without_formula
-from lanmu.evaluate.compare import SettingResult
 from lanmu.evaluate.scores import Answers, confusion_matrix
 from lanmu.report.layout import safe
 from lanmu.segment.index import SegmentedCorpus
+from lanmu.tools.compare import SettingResult
 
 
 def text_cell(text: str) -> str:

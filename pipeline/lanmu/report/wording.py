@@ -8,10 +8,10 @@ from lanmu.base.settings import Settings
 from lanmu.corpus.categories import display_name
 from lanmu.corpus.request import TableNote
 from lanmu.corpus.split import DEFAULT_TEST_SIZE
-from lanmu.dictionary.why import Cause, WordStatus
 from lanmu.report.layout import shortened
 from lanmu.segment.index import CorrectionCounts
 from lanmu.segment.problems import Problem
+from lanmu.tools.why import Cause, WordStatus
 
 NOTES = {
     # About the files

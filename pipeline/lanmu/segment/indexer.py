@@ -12,12 +12,10 @@ from lanmu.base.columns import Columns
 from lanmu.base.errors import LanmuError
 from lanmu.base.messages import Note, list_names
 from lanmu.base.settings import Settings
-from lanmu.corpus.corrections import Correction
 from lanmu.corpus.document import Content
 from lanmu.corpus.request import ReadingLog, Source
 from lanmu.corpus.sheet_format import label_hash
 from lanmu.corpus.split import Split, hold_out
-from lanmu.segment.correcting import DROPPED, Candidates, Outcome, settle
 from lanmu.segment.index import CategorySize, CorpusSummary, CorrectionCounts, IndexArrays, OriginalTest
 from lanmu.segment.labels import NOT_CHOSEN, Categories, Spellings
 from lanmu.segment.problems import Problem, copy_problems, find_copies, flaw_problems, usable_documents
@@ -25,6 +23,8 @@ from lanmu.segment.reprints import are_among, find_groups, groups_for_splitting,
 from lanmu.segment.sketches import Texts
 from lanmu.segment.store import DocumentFacts, Shard, Store, content_key
 from lanmu.tagger.documents import check_mostly_words
+from lanmu.tools.corrections.correcting import DROPPED, Candidates, Outcome, settle
+from lanmu.tools.corrections.reading import Correction
 
 _DROPPED_NUMBER = -1
 

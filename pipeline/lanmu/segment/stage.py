@@ -54,8 +54,8 @@ def segment_corpus(
     if cache.reuses and (corpus := _current_index(cache.folder / INDEX_FILE, inputs, shard_folder)):
         return corpus
     # A run after a stop-list edit has ended above, and does not wait for these.
-    from lanmu.corpus.corrections import read_corrections
     from lanmu.segment.indexer import CorpusIndexer
+    from lanmu.tools.corrections.reading import read_corrections
 
     simplifies = settings.traditional == "convert"
     preparation = Preparation(load_user_words(user_lines, simplify=simplifies), simplifies)

@@ -16,7 +16,7 @@ from lanmu.dictionary.counting import count_words
 from lanmu.dictionary.counts import ClassCounts, DocumentCounts
 from lanmu.dictionary.filters import is_stop_word
 from lanmu.dictionary.stage import Dictionary, check_usable, choose_words
-from lanmu.encoder.encoder import Workbench
+from lanmu.models.encoder import Workbench
 from lanmu.train.calibration import Calibration
 from lanmu.train.counted_words import CountedWords
 from lanmu.train.learner import (

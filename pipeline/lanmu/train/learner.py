@@ -14,7 +14,7 @@ from lanmu.base.workers import Workers
 from lanmu.corpus.request import TextColumns
 from lanmu.corpus.split import folds, shuffled
 from lanmu.dictionary.stage import Dictionary
-from lanmu.encoder.encoder import Workbench
+from lanmu.models.encoder import Workbench
 from lanmu.segment.sketches import Texts
 from lanmu.segment.store import DocumentSet
 from lanmu.tagger.documents import Preparation

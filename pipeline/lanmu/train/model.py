@@ -10,7 +10,7 @@ from lanmu.base.columns import Columns
 from lanmu.base.matrices import Matrix, with_values
 from lanmu.base.workers import Workers
 from lanmu.corpus.request import TextColumns
-from lanmu.encoder.encoder import Encoder, Workbench
+from lanmu.models.encoder import Encoder, Workbench
 from lanmu.segment.sketches import Texts
 from lanmu.tagger.batch import TaggedBatch
 from lanmu.tagger.documents import Preparation

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 # Each model's name, and where its `Learner` is. A learner's module is imported only when it is used.
 # They go from the most accurate to the least, as cross-validation on news ranks them.
 MODELS = {
-    "bert": "lanmu.train.bert:BERT",
-    "svm": "lanmu.train.svm:SVM",
+    "bert": "lanmu.models.bert:BERT",
+    "svm": "lanmu.models.svm:SVM",
     "cnb": "lanmu.train.naive_bayes:CNB",
     "nb-idf": "lanmu.train.naive_bayes:NB_IDF",
     "nb": "lanmu.train.naive_bayes:NB",

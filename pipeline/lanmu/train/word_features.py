@@ -7,7 +7,7 @@ import numpy as np
 from lanmu.base.matrices import Matrix, find_keys, merge_columns
 from lanmu.dictionary.filters import kept_terms
 from lanmu.tagger.batch import TaggedBatch
-from lanmu.train.explain import Occurrences
+from lanmu.tools.explain import Occurrences
 
 
 @dataclass(frozen=True, eq=False)

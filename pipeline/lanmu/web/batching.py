@@ -5,8 +5,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from lanmu.corpus.document import Content, in_batches
+from lanmu.tools.predict import Cutoff, Prediction, predict_batch
 from lanmu.train.model import Model
-from lanmu.train.predict import Cutoff, Prediction, predict_batch
 
 MAX_JOINED_BYTES = 100_000  # A larger request gains nothing from company, and would only hold it up.
 

@@ -24,9 +24,9 @@ from lanmu.report.templating import environment
 from lanmu.report.wording import note_text
 from lanmu.train.models import MODELS, default_model
 from lanmu.web import lookups
+from lanmu.web.live import Figures, LiveWorkspace, State
 from lanmu.web.messages import PRIVATE, json_response, read_object, strings
 from lanmu.workspace.choosing import ChosenModel
-from lanmu.workspace.live import Figures, LiveWorkspace, State
 
 WAIT_SECONDS, CHECK_SECONDS = 20, 0.01
 OPTIONS = ("min_count", "pos", "models")  # None of these names a file.

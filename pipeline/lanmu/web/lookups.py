@@ -11,9 +11,7 @@ from lanmu.base.matrices import find_keys
 from lanmu.base.strings import word_keys
 from lanmu.base.workers import Workers
 from lanmu.corpus.document import Content
-from lanmu.dictionary.search import count_uses, sentences
 from lanmu.dictionary.stopwords import can_be_listed, parse_stop_words
-from lanmu.dictionary.why import word_statuses
 from lanmu.report import explanation
 from lanmu.report.confusion_map import quote
 from lanmu.report.layout import safe
@@ -21,10 +19,12 @@ from lanmu.report.page import PageInputs, Values, heat_map
 from lanmu.report.wording import category_name, status_text
 from lanmu.tagger.batch import TaggedBatch
 from lanmu.tagger.documents import check_mostly_words, tag_contents
-from lanmu.train.explain import can_explain, explain, token_parts, word_part
+from lanmu.tools.explain import can_explain, explain, token_parts, word_part
+from lanmu.tools.search import count_uses, sentences
+from lanmu.tools.why import word_statuses
 from lanmu.train.model import LinearScorer, Model
+from lanmu.web.live import Figures
 from lanmu.workspace.choosing import ChosenModel
-from lanmu.workspace.live import Figures
 
 SENTENCES, MISTAKES_AT_ONCE, MARKED_WORDS, EXPLAINED_WORDS = 12, 30, 20, 10
 

@@ -18,8 +18,8 @@ from lanmu.base.version import VERSION
 from lanmu.corpus.document import Document
 from lanmu.report.records import prediction_record
 from lanmu.report.wording import note_text
+from lanmu.tools.predict import PredictionCounts, Promise, choose_cutoff
 from lanmu.train.model import Model
-from lanmu.train.predict import PredictionCounts, Promise, choose_cutoff
 from lanmu.web.batching import Batcher, Job
 from lanmu.web.messages import MAX_BODY_BYTES, MAX_TEXTS, json_response, read_object, strings
 from lanmu.workspace.choosing import ChosenModel

@@ -6,9 +6,9 @@ from lanmu.base.errors import LanmuError
 from lanmu.base.files import check_is_new, creating
 from lanmu.base.paths import is_inside
 from lanmu.corpus.sheet_format import check_distinct_in_sheets
-from lanmu.evaluate.audit import audit_corpus
-from lanmu.sheets.audit import audit_sheet
-from lanmu.sheets.writing import check_sheet_name, write_sheets
+from lanmu.tools.audit.audit import audit_corpus
+from lanmu.tools.audit.sheet import audit_sheet
+from lanmu.tools.sheets.writing import check_sheet_name, write_sheets
 from lanmu.train.learner import Purpose
 from lanmu.workspace.pipeline import Pipeline
 from lanmu.workspace.results import AuditResult

@@ -9,7 +9,7 @@ from lanmu.base.messages import Note
 from lanmu.base.paths import lanmu_command, short_path
 from lanmu.report.events import describe
 from lanmu.segment.stage import NeedsTagging
-from lanmu.train.explain import Library
+from lanmu.tools.explain import Library
 from lanmu.train.model import Model
 from lanmu.train.models import MODELS, default_model
 from lanmu.train.storage import load_model

@@ -8,10 +8,10 @@ from pathlib import Path
 from lanmu.base.files import read_json, write_json
 from lanmu.base.paths import command_line
 from lanmu.base.settings import Settings
-from lanmu.evaluate.compare import SettingResult
 from lanmu.report.curves import curves_svg
 from lanmu.report.page import Comparison, comparison_html
 from lanmu.report.spreadsheet import comparison_csv
+from lanmu.tools.compare import SettingResult
 from lanmu.workspace.folder import WorkFolder
 from lanmu.workspace.pipeline import Pipeline
 

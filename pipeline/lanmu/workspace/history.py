@@ -7,8 +7,8 @@ from pathlib import Path
 from lanmu.base.digests import digest
 from lanmu.base.errors import LanmuError
 from lanmu.base.files import from_json, patiently, read_if_there, to_json, write_bytes
-from lanmu.evaluate.changes import RunRecord
 from lanmu.evaluate.results import PastRun
+from lanmu.tools.changes import RunRecord
 
 FORMAT = 1
 

@@ -5,8 +5,8 @@ from itertools import chain
 from pathlib import Path
 
 from lanmu.base.files import check_is_new, creating
-from lanmu.sheets.writing import NewSheet, check_sheet_name, write_sheets
-from lanmu.train.inspection import inspect_model, telling_words
+from lanmu.tools.inspection import inspect_model, telling_words
+from lanmu.tools.sheets.writing import NewSheet, check_sheet_name, write_sheets
 from lanmu.train.storage import load_model
 from lanmu.train.telling import TellingWord
 from lanmu.workspace.results import InspectResult

@@ -21,11 +21,11 @@ from lanmu.dictionary.counting import count_words
 from lanmu.dictionary.counts import TrainingCounts, load_counts, save_counts
 from lanmu.dictionary.stage import Dictionary, build_dictionary, check_usable
 from lanmu.dictionary.stopwords import parse_stop_words, read_stop_lists, suggested_lines
-from lanmu.dictionary.why import WordStatus, word_statuses
-from lanmu.encoder.encoder import Workbench
 from lanmu.evaluate.counted_test import CountedTest
+from lanmu.models.encoder import Workbench
 from lanmu.segment.index import SegmentedCorpus
 from lanmu.segment.stage import Cache, segment_corpus
+from lanmu.tools.why import WordStatus, word_statuses
 from lanmu.train.learner import Purpose, TrainingData
 from lanmu.train.model import Model
 from lanmu.train.models import any_uses_dictionary, learner_for
@@ -41,8 +41,8 @@ MAX_EXPLAINED_WORDS = 8
 STAGE_CODE = {
     "segment": ("base", "corpus", "tagger", "segment"),
     "dictionary": ("dictionary",),
-    "train": ("encoder", "train"),
-    "evaluate": ("evaluate",),
+    "train": ("models", "train"),
+    "evaluate": ("evaluate", "tools"),
 }
 
 

@@ -23,12 +23,12 @@ from lanmu.corpus.tables.excel import is_packed
 from lanmu.corpus.tables.table import LaidOutTable
 from lanmu.corpus.tree import disk_file
 from lanmu.corpus.unpacking import TAR_SUFFIXES, Spool
-from lanmu.sheets.answers import AnswerColumns, Answered, answered_tables, as_new_sheet, listing_sheet
-from lanmu.sheets.writing import check_sheet_name, write_sheets
 from lanmu.tagger.batch import Flaw
 from lanmu.tagger.documents import check_mostly_words
+from lanmu.tools.predict import Cutoff, Prediction, PredictionCounts, Promise, choose_cutoff, predict_batch
+from lanmu.tools.sheets.answers import AnswerColumns, Answered, answered_tables, as_new_sheet, listing_sheet
+from lanmu.tools.sheets.writing import check_sheet_name, write_sheets
 from lanmu.train.model import Model, workers_for
-from lanmu.train.predict import Cutoff, Prediction, PredictionCounts, Promise, choose_cutoff, predict_batch
 from lanmu.workspace.choosing import ChosenModel
 from lanmu.workspace.results import OnEvent, PredictResult
 
@@ -100,7 +100,7 @@ class Predictor:
         self, documents: Iterator[Document], table: LaidOutTable | None, output: Path, on_event: OnEvent
     ) -> None:
         """`table` is the first of the file whose rows the documents are. Without it, they are listed."""
-        from lanmu.sheets.extending import extend_workbook
+        from lanmu.tools.sheets.extending import extend_workbook
 
         columns = AnswerColumns(
             self.model.categories, self.top, bool(self.cutoff.confidence), self.request.options.encoding

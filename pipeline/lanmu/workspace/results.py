@@ -12,13 +12,13 @@ from lanmu.base.errors import LanmuError
 from lanmu.base.messages import Note, Progress
 from lanmu.base.settings import Settings
 from lanmu.dictionary.stage import Dictionary, RemovedWords
-from lanmu.dictionary.why import WordStatus
-from lanmu.evaluate.compare import SettingResult
 from lanmu.evaluate.results import PastRun, Report
 from lanmu.evaluate.scores import Answers
-from lanmu.evaluate.suggest import Suggestion
 from lanmu.segment.index import CorpusSummary, SegmentedCorpus
-from lanmu.train.inspection import Inspection, telling_words
+from lanmu.tools.compare import SettingResult
+from lanmu.tools.inspection import Inspection, telling_words
+from lanmu.tools.suggest import Suggestion
+from lanmu.tools.why import WordStatus
 from lanmu.train.model import Model
 from lanmu.train.models import default_model
 from lanmu.train.telling import TellingWord
@@ -26,8 +26,8 @@ from lanmu.train.telling import TellingWord
 if TYPE_CHECKING:
     import pandas as pd
 
-    from lanmu.evaluate.audit import Audit
-    from lanmu.train.predict import Cutoff, Prediction, PredictionCounts, Promise
+    from lanmu.tools.audit.audit import Audit
+    from lanmu.tools.predict import Cutoff, Prediction, PredictionCounts, Promise
 
 
 def _frames() -> ModuleType:
@@ -137,7 +137,7 @@ class AuditResult:
 
     def table(self) -> "pd.DataFrame":
         """The doubtful labels, the most doubtful first."""
-        from lanmu.evaluate.doubts import DoubtfulLabel
+        from lanmu.tools.audit.doubts import DoubtfulLabel
 
         return _frames().of_records(self.audit.labels, DoubtfulLabel)
 

@@ -12,7 +12,7 @@ from lanmu.base.workers import Workers
 from lanmu.corpus.readers import CorpusFiles, read_corpus, readers
 from lanmu.corpus.request import Request
 from lanmu.corpus.unpacking import Spool
-from lanmu.evaluate.other_news import OtherNewsReport, score_other_news
+from lanmu.tools.other_news import OtherNewsReport, score_other_news
 from lanmu.train.model import Model
 from lanmu.workspace.choosing import check_if_outdated, load_saved, saved_model
 from lanmu.workspace.pipeline import Pipeline, model_file

@@ -16,14 +16,14 @@ from lanmu.base.workers import Workers, start_workers
 from lanmu.dictionary import stopwords
 from lanmu.dictionary.selection import SELECTORS
 from lanmu.dictionary.stage import check_usable
-from lanmu.encoder.encoder import Workbench
-from lanmu.evaluate.changes import Snapshot
-from lanmu.evaluate.compare import Plan, compare_settings
-from lanmu.evaluate.other_news import OtherNewsReport
-from lanmu.evaluate.suggest import suggest_stop_words
+from lanmu.models.encoder import Workbench
 from lanmu.report.page import Page, start_suggestions
 from lanmu.report.wording import log_notes
-from lanmu.segment.export import check_target, export_corpus
+from lanmu.tools.changes import Snapshot
+from lanmu.tools.compare import Plan, compare_settings
+from lanmu.tools.export import check_target, export_corpus
+from lanmu.tools.other_news import OtherNewsReport
+from lanmu.tools.suggest import suggest_stop_words
 from lanmu.train.model import Model
 from lanmu.train.models import AUDIT_MODEL, MODELS, any_uses_dictionary, is_model_file, learner_for
 from lanmu.train.storage import load_model

@@ -1,0 +1,111 @@
+"""From documents to vectors. A text is looked up first, and PyTorch is loaded only if it is new."""
+
+import re
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from lanmu.base.digests import checksum, digest
+from lanmu.base.messages import Note, Progress
+from lanmu.base.source import source_digest
+from lanmu.base.strings import fold, to_text
+from lanmu.models.encoder_files import EncoderFiles
+from lanmu.models.encoder_store import DiskStore, MemoryStore
+from lanmu.tagger.batch import TaggedBatch
+
+if TYPE_CHECKING:
+    from lanmu.models.encoder_network import Network
+
+LEAD_WORDS, LEAD_LENGTH = 130, 1000  # Either is more than the network reads.
+SAVE_SECONDS = 2
+MIN_TEXTS_FOR_PROGRESS = 20
+_NEEDLESS_SPACE = re.compile(r"(?<![a-z0-9]) | (?![a-z0-9])")
+_lock = threading.Lock()  # The network uses every core by itself, so callers take turns.
+
+
+@dataclass(frozen=True)
+class Workbench:
+    """What a command lends to a model that has an encoder."""
+
+    on_event: Callable[[Note | Progress], None]
+    jobs: int
+    folder: Path | None = None  # for the vectors
+    named_encoder: str | None = None  # the one that the user named, which may therefore be downloaded
+
+
+def leads(batch: TaggedBatch, rows: np.ndarray) -> list[str]:
+    """The start of each document in lower case. Spaces stay only between Latin words, so layout is lost."""
+    texts, is_word = [], batch.keys != 0
+    for row in rows.tolist():
+        terms = batch.tokens[batch.token_starts[row] : batch.token_starts[row + 1]].astype(np.intp)
+        end = np.searchsorted(np.cumsum(is_word[terms]), LEAD_WORDS) + 1
+        text = " ".join(fold(to_text(batch.terms.take(terms[:end]).codes)).split())
+        texts.append(_NEEDLESS_SPACE.sub("", text)[:LEAD_LENGTH])
+    return texts
+
+
+@lru_cache(maxsize=1)
+def _network(files: EncoderFiles) -> "Network":
+    from lanmu.models.encoder_network import Network
+
+    return Network(files)
+
+
+@lru_cache(maxsize=1)
+def _memory_store(name: str) -> MemoryStore:
+    """The clones of a `Classifier` in a grid search share it."""
+    return MemoryStore()
+
+
+class Encoder:
+    def __init__(self, files: EncoderFiles, workbench: Workbench) -> None:
+        self.files, self.workbench = files, workbench
+        self.identity = digest(files.identity, source_digest("models"))
+        self._encoded = self._expected = 0  # texts, since the progress last reached its end
+
+    def expect(self, count: int) -> None:
+        """Announce this many more texts, so that the progress can give the time that is left."""
+        with _lock:
+            self._expected += count
+
+    def vectors(self, texts: list[str]) -> np.ndarray:
+        """Texts × dimensions, in half precision. There must be at least one text."""
+        keys, folder = [checksum(text.encode(errors="replace")) for text in texts], self.workbench.folder
+        store = DiskStore(folder / f"{self.identity}.sqlite") if folder else _memory_store(self.identity)
+        with _lock:
+            vectors = store.find(keys)
+            new = {key: text for key, text in zip(keys, texts, strict=True) if key not in vectors}
+            self._expected = max(self._expected - len(texts), 0)
+            if new:
+                vectors |= self._encode(new, store)
+            if not self._expected:
+                self._encoded = 0
+        return np.frombuffer(b"".join(vectors[key] for key in keys), np.float16).reshape(len(keys), -1)
+
+    def _encode(self, texts: dict[str, str], store: DiskStore | MemoryStore) -> dict[str, bytes]:
+        """They are stored as they come, so an interrupted run loses only seconds."""
+        keys, vectors, unsaved = list(texts), dict[str, bytes](), dict[str, bytes]()
+        total, saved_at = self._encoded + len(keys) + self._expected, time.monotonic()
+        try:
+            for positions, batch in _network(self.files).encode(list(texts.values()), self.workbench.jobs):
+                encoded = {
+                    keys[position]: vector.tobytes()
+                    for position, vector in zip(positions, batch, strict=True)
+                }
+                vectors |= encoded
+                unsaved |= encoded
+                self._encoded += len(positions)
+                if time.monotonic() > saved_at + SAVE_SECONDS:
+                    store.add(unsaved)
+                    unsaved, saved_at = {}, time.monotonic()
+                if total >= MIN_TEXTS_FOR_PROGRESS:
+                    self.workbench.on_event(Progress("encoding", self._encoded, total))
+        finally:
+            store.add(unsaved)
+        return vectors

@@ -1,0 +1,1 @@
+"""`lanmu audit`: what is wrong with a corpus. Start at `audit.py`."""

@@ -1,0 +1,1 @@
+"""--corrections: sheets that change a corpus's labels. Start at `correcting.py`."""

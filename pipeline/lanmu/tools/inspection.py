@@ -1,0 +1,76 @@
+"""`lanmu inspect`: what a model is, and what it learned."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+from lanmu.tools.explain import word_part
+from lanmu.train.counted_words import CountedWords
+from lanmu.train.model import LinearScorer, Model
+from lanmu.train.models import learner_for
+from lanmu.train.storage import file_format
+from lanmu.train.telling import Ranking, TellingWord
+from lanmu.train.word_features import WordFeatures
+
+
+@dataclass(frozen=True)
+class Inspection:
+    """What `lanmu inspect --json` prints."""
+
+    model: str
+    path: str
+    is_final: bool
+    format: int
+    lanmu: str  # the version that trained it
+    train_documents: int
+    categories: dict[str, int | None]  # their training documents, if the file says
+    features: int | None
+    options: dict[str, object]  # those that shaped it, by their names in Python
+    stop_words: list[str]
+    user_words: int
+    words: list[TellingWord]
+
+
+def inspect_model(model: Model, path: Path, top: int) -> Inspection:
+    about, (_, scorer) = model.about, word_part(model.features, model.scorer)
+    options = (
+        asdict(about.options)
+        if learner_for(model.name).uses_dictionary
+        else {"encoder": about.options.encoder}
+    )
+    options |= {
+        "traditional": "convert" if model.preparation.simplifies else "keep",
+        "rename": ",".join(about.rename) or None,
+    }
+    return Inspection(
+        model=model.name,
+        path=str(path),
+        is_final=model.is_final,
+        format=file_format(path),
+        lanmu=about.lanmu,
+        train_documents=about.train_documents,
+        categories=dict.fromkeys(model.categories)
+        | dict(zip(model.categories, about.category_sizes or [], strict=False)),
+        features=len(scorer.weights) if isinstance(scorer, LinearScorer) else None,
+        options={name: value for name, value in options.items() if value is not None and name != "stopwords"},
+        stop_words=about.options.stopwords,
+        user_words=len(model.preparation.user_words),
+        words=telling_words(model, top),
+    )
+
+
+def telling_words(model: Model, top: int | None) -> list[TellingWord]:
+    """The `top` most telling words of each category, or else the whole table."""
+    (features, scorer), counted = word_part(model.features, model.scorer), model.counted_words
+    if not isinstance(scorer, LinearScorer):
+        return []
+    if counted is None:
+        if not isinstance(features, WordFeatures):
+            return []
+        # Without counts, the words go by their advantage alone.
+        ones = sparse.csr_array(np.ones(scorer.weights.shape))
+        counted = CountedWords(features.words, np.arange(len(features.words)), ones, ones)
+    ranking = Ranking.of(counted, scorer.weights, top)
+    return list(ranking.rows(counted, model.categories, has_counts=model.counted_words is not None))
