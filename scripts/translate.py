@@ -11,7 +11,7 @@ import sys
 from babel.messages import Catalog, mofile, pofile
 from babel.messages.extract import extract_from_dir
 
-from lanmu.base.language import CATALOGUES, DOMAIN
+from lanmu.base.messages import CATALOGUES, DOMAIN
 from lanmu.base.source import PACKAGE
 
 PO_FILE = CATALOGUES / "zh" / "LC_MESSAGES" / f"{DOMAIN}.po"

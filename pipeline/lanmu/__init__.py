@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from lanmu.base import source  # noqa: F401  It notes when the code was loaded.
-from lanmu.base.errors import LanmuError
+from lanmu.base.messages import LanmuError
 from lanmu.base.version import VERSION
 
 if TYPE_CHECKING:

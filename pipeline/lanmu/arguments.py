@@ -10,8 +10,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
 from lanmu.base.decoding import check_length
-from lanmu.base.errors import LanmuError
-from lanmu.base.language import tr
+from lanmu.base.messages import LanmuError, tr
 from lanmu.base.settings import SHIPPED_STOP_LIST
 from lanmu.corpus.categories import MAX_CATEGORIES, category_key
 from lanmu.dictionary.stopwords import read_stop_lists

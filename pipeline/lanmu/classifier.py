@@ -12,15 +12,13 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 
 from lanmu.arguments import check_categories, check_texts, check_weights, number_categories, stop_lines
-from lanmu.base.errors import LanmuError
 from lanmu.base.files import replacing
-from lanmu.base.language import tr
-from lanmu.base.messages import Note, list_names
+from lanmu.base.messages import LanmuError, Note, list_names, tr
 from lanmu.base.settings import Settings
 from lanmu.base.workers import Workers
 from lanmu.corpus.categories import category_key
 from lanmu.corpus.document import Content, in_batches, text_size
-from lanmu.dictionary.counting import count_words
+from lanmu.dictionary.counts import count_words
 from lanmu.dictionary.stage import Dictionary, build_dictionary
 from lanmu.dictionary.stopwords import parse_stop_words
 from lanmu.models.encoder import Workbench

@@ -12,7 +12,7 @@ from wcwidth import wcswidth
 
 import translate
 from lanmu import LanmuError, Workspace
-from lanmu.base.language import CATALOGUES, language
+from lanmu.base.messages import CATALOGUES, language
 from lanmu.cli.commands import lanmu as lanmu_group
 from support import HEALTH, ROOT, sample_documents, table, write
 

@@ -1,7 +1,7 @@
 import pytest
 
 from lanmu import LanmuError
-from lanmu.base.list_files import read_list
+from lanmu.base.decoding import read_list
 from support import LIST, write
 
 pytestmark = pytest.mark.system

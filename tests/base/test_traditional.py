@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lanmu.base.traditional import converter, simplify, simplify_words
+from lanmu.base.cleaning import converter, simplify, simplify_words
 from support import HEALTH, SPORTS, csv_rows, dictionary, sample_documents, write, write_folders
 
 pytestmark = pytest.mark.system

@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lanmu import LanmuError
-from lanmu.dictionary.stopwords import append_words, parse_stop_words, read_stop_lists, remove_words
+from lanmu.dictionary.stopwords import parse_stop_words, read_stop_lists
+from lanmu.tools.list_editing import append_words, remove_words
 from support import LIST, dictionary, sample_documents, write, write_folders
 
 pytestmark = pytest.mark.system

@@ -3,8 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
-from lanmu.base.intervals import wilson_interval
-from lanmu.evaluate.stats import paired_p_value
+from lanmu.base.stats import paired_p_value, wilson_interval
 
 
 @given(st.integers(1, 300), st.data())

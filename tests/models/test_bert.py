@@ -12,7 +12,7 @@ from filling import WRONG, mislabelled_rows, write_corpus
 from invented import articles
 from lanmu import Classifier, Workspace
 from lanmu.base.messages import Progress
-from lanmu.models.bert_fitting import fit_head, fit_mix
+from lanmu.models.bert_scorer import fit_head, fit_mix
 from lanmu.tagger.documents import tag_documents
 from lanmu.train.calibration import softmax
 from lanmu.workspace.options import parse_options

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from lanmu.base import archive
-from lanmu.models.quantization import rounded, weight_arrays
+from lanmu.models.svm_scorer import rounded, weight_arrays
 
 
 @given(arrays(np.float32, (7, 3), elements=st.floats(-64, 64, width=32, allow_subnormal=False)))

@@ -14,7 +14,7 @@ import lanmu as package
 from browsers import everywhere
 from invented import WORDS
 from lanmu import Workspace
-from lanmu.base.language import tr
+from lanmu.base.messages import tr
 from support import csv_rows, dictionary, process, sample_documents, write
 
 

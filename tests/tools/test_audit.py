@@ -4,7 +4,7 @@ import pytest
 from filling import WRONG, mislabelled_rows, sheet_rows, write_corpus
 from invented import WORDS, articles, body, reprint
 from lanmu import Workspace
-from lanmu.tools.audit.category_pairs import similar_names
+from lanmu.tools.audit.audit import similar_names
 from support import HEALTH, SPORTS, snapshot, write_folders
 
 

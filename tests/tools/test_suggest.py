@@ -6,7 +6,7 @@ from sklearn.naive_bayes import MultinomialNB
 
 from lanmu.base.settings import Settings
 from lanmu.base.workers import Workers
-from lanmu.dictionary.counting import count_words
+from lanmu.dictionary.counts import count_words
 from lanmu.dictionary.stage import build_dictionary
 from lanmu.segment.store import DocumentSet
 from lanmu.tagger.documents import Preparation, tag_documents

@@ -9,9 +9,8 @@ from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
 
-from lanmu.base.errors import LanmuError
 from lanmu.base.files import from_json, patiently, replacing, to_json
-from lanmu.base.language import later
+from lanmu.base.messages import LanmuError, later
 
 T = TypeVar("T")
 HEADER = "header.json"

@@ -9,8 +9,7 @@ from copy import copy
 from pkgutil import resolve_name
 from typing import Any, TypeVar
 
-from lanmu.base.errors import LanmuError
-from lanmu.base.language import tr
+from lanmu.base.messages import LanmuError, tr
 from lanmu.base.source import source_digest
 from lanmu.base.workers import Workers, in_order
 

@@ -11,7 +11,7 @@ from typing import BinaryIO, NoReturn, TypeVar
 
 import msgspec
 
-from lanmu.base.errors import LanmuError
+from lanmu.base.messages import LanmuError
 
 T = TypeVar("T")
 PARTIAL = ".lanmu-partial"

@@ -1,7 +1,8 @@
-"""Small operations on sparse matrices and on arrays of word keys."""
+"""Small operations on sparse matrices, on arrays of word keys, and on dataclasses of arrays."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -86,3 +87,14 @@ def row_blocks(count: int, width: int) -> list[slice]:
     """
     size = max(1_000_000 // width, 1)
     return [slice(start, start + size) for start in range(0, max(count, 1), size)]
+
+
+class Columns:
+    """A base for such a dataclass. It can be joined and indexed like one array."""
+
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        return cls(**{name: np.concatenate([vars(part)[name] for part in parts]) for name in vars(parts[0])})
+
+    def __getitem__(self, chosen: np.ndarray | slice) -> Self:
+        return type(self)(**{name: array[chosen] for name, array in vars(self).items()})

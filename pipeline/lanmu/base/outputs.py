@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from lanmu.base.digests import checksum, file_checksum
-from lanmu.base.errors import LanmuError
 from lanmu.base.files import PARTIAL, discard, patiently, read_json, replacing, write_json, write_together
+from lanmu.base.messages import LanmuError
 from lanmu.base.paths import is_inside
 
 # A file's name -> {a checksum that lanmu wrote there: a digest of the inputs that it was made from}

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from typing import Any, BinaryIO
 
 from lanmu.base.decoding import BOM, BYTE_ORDERS, ENCODINGS, MAX_BYTES, MAX_CHARACTERS, best_match, too_long
-from lanmu.base.errors import LanmuError
 from lanmu.base.files import naming
-from lanmu.base.language import tr
+from lanmu.base.messages import LanmuError, tr
 
 HEAD_BYTES = 1 << 20
 NEWLINE = b"\n"

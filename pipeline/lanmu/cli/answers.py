@@ -5,15 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lanmu.base.decoding import BOM
-from lanmu.base.errors import LanmuError
-from lanmu.base.language import tr, trn
+from lanmu.base.messages import LanmuError, tr, trn
 from lanmu.cli import console
-from lanmu.cli.output import print_csv, write_file
+from lanmu.cli.console import print_csv, write_file
 from lanmu.report.layout import padded, percent, safe, table, width
-from lanmu.report.records import prediction_record
 from lanmu.report.spreadsheet import csv_text, text_cell
-from lanmu.report.wording import category_name, reading_lines, reason_text
-from lanmu.tools.predict import CHECK_BELOW, Cutoff, Prediction, PredictionCounts, Promise
+from lanmu.report.wording import category_name, reading_lines
+from lanmu.tools.predict import CHECK_BELOW, Cutoff, Prediction, PredictionCounts, Promise, prediction_record
+from lanmu.tools.sheets.answers import reason_text
 from lanmu.workspace.predicting import Predictor
 
 Batches = Iterable[list[Prediction]]

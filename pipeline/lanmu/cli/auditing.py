@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from lanmu.base.language import later, tr, trn
+from lanmu.base.messages import later, tr, trn
 from lanmu.cli import console
 from lanmu.cli import options as shared
 from lanmu.cli.help import command

@@ -5,10 +5,9 @@ from pathlib import Path
 
 import click
 
-from lanmu.base.errors import LanmuError
-from lanmu.base.language import later, tr
+from lanmu.base.messages import LanmuError, later, tr
 from lanmu.base.version import VERSION
-from lanmu.cli import auditing, console, looking, new_text, previews, serving, stages, testing
+from lanmu.cli import auditing, console, looking, new_text, previews, serving, stages
 from lanmu.cli.help import Sections, choose_language
 from lanmu.report.events import describe
 
@@ -23,7 +22,7 @@ from lanmu.report.events import describe
     sections={
         later("The four stages"): stages.COMMANDS,
         later("Improve a model"): [*previews.COMMANDS, *auditing.COMMANDS, *serving.COMMANDS],
-        later("Look into a model"): [*testing.COMMANDS, *looking.COMMANDS],
+        later("Look into a model"): looking.COMMANDS,
         later("Use a model"): new_text.COMMANDS,
     },
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

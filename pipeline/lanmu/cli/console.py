@@ -11,11 +11,12 @@ import stat
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, TextIO
 
-from lanmu.base.errors import LanmuError
-from lanmu.base.language import tr
-from lanmu.base.messages import Progress
+from lanmu.base.decoding import BOM
+from lanmu.base.files import creating
+from lanmu.base.messages import LanmuError, Progress, tr
 from lanmu.report.events import TASKS
 from lanmu.report.layout import safe
 
@@ -156,3 +157,20 @@ class _ProgressBar:
 
 
 progress_bar = _ProgressBar()
+
+
+def write_file(chunks: Iterable[str], output: Path) -> None:
+    with creating(output) as file:
+        file.writelines(chunk.encode(errors="replace") for chunk in chunks)
+
+
+def print_csv(chunks: Iterable[str]) -> None:
+    """Away from a screen, CSV is always UTF-8, as its byte order mark promises."""
+    if sys.stdout.isatty():
+        for chunk in chunks:
+            write(chunk.removeprefix(BOM))
+        return
+    for chunk in chunks:
+        write(chunk.encode(errors="replace"))
+    if not is_unicode_output():
+        notice(tr("This CSV is in UTF-8. If the shell garbles it, as PowerShell's > can, use --output FILE."))

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from lanmu.base.language import CATALOGUES, DOMAIN, LANGUAGES, VARIABLE, language, later, tr
+from lanmu.base.messages import CATALOGUES, DOMAIN, LANGUAGES, VARIABLE, language, later, tr
 from lanmu.base.settings import DEFAULT_ENCODER
 from lanmu.cli import console
 from lanmu.cli.options import Checked
@@ -127,3 +127,23 @@ class Sections(Command, click.Group):
 
 def command(help: str) -> Callable[[Any], click.Command]:
     return click.command(cls=Command, help=help)
+
+
+def later_plural(singular: str, plural: str) -> str:
+    return singular
+
+
+# click's own messages that the commands can show. They stand here so that they reach the catalogue.
+CLICK_MESSAGES = (
+    later("Usage:"),
+    later("Show this message and exit."),
+    later("Missing command."),
+    later("Missing argument"),
+    later("No such option {name!r}."),
+    later("No such command {name!r}."),
+    later("Invalid value for {param_hint}: {message}"),
+    later("Option {name!r} does not take a value."),
+    later_plural("Option {name!r} requires an argument.", "Option {name!r} requires {nargs} arguments."),
+    later_plural("Got unexpected extra argument ({args})", "Got unexpected extra arguments ({args})"),
+    later_plural("Did you mean {possibility}?", "(Did you mean one of: {possibilities}?)"),
+)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from lanmu.base.language import tr
+from lanmu.base.messages import tr
 from lanmu.base.streams import stream_lines
 from lanmu.cli import console
 from lanmu.corpus.document import in_batches

@@ -1,4 +1,4 @@
-"""The commands that look at earlier work: `inspect` and `history`."""
+"""The commands that look into a model and its runs: `test`, `inspect` and `history`."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -7,12 +7,43 @@ import click
 
 from lanmu.base.decoding import BOM
 from lanmu.base.files import check_is_new
-from lanmu.base.language import later, tr
+from lanmu.base.messages import later, tr
+from lanmu.base.settings import TEST_OPTIONS
 from lanmu.cli import console
 from lanmu.cli import options as shared
+from lanmu.cli.console import write_file
 from lanmu.cli.help import command
-from lanmu.cli.options import FILE, Running, WholeNumber
-from lanmu.cli.output import write_file
+from lanmu.cli.options import FILE, Checked, Running, WholeNumber
+from lanmu.workspace.options import PATH, Options
+
+
+@command(
+    later(
+        "Score a trained model on other labelled news.\n\n"
+        "CORPUS may have any form that `lanmu run` reads. All of it is scored, and no model changes."
+    )
+)
+@click.argument("corpus", type=Checked(PATH), metavar="CORPUS")
+@click.option(
+    "--model", metavar="NAME|FILE", help=later("Score this model. [default: those of the last run]")
+)
+@shared.settings(TEST_OPTIONS, TEST_OPTIONS)
+@shared.running
+def test(corpus: str, model: str | None, options: Options, running: Running) -> None:
+    from lanmu.cli.printer import Printer
+    from lanmu.report.terminal import other_news_text
+    from lanmu.report.wording import reading_lines
+
+    with Printer(running, shows_options=False).workspace as workspace:
+        report = workspace.test(corpus, model=model, **options)
+    notes = reading_lines(report.notes, report.tables)
+    for line in notes:
+        console.notice(line)
+    if running.as_json:
+        facts = {name: value for name, value in asdict(report).items() if name != "tables"}
+        console.say_json(facts | {"notes": notes})
+    else:
+        console.say(other_news_text(report))
 
 
 @command(later("Say what a model is, and which words it learned."))
@@ -81,4 +112,4 @@ def history(run: int | None, output: Path | None, all: bool, running: Running) -
         console.say(history_text(workspace.history(all=all).runs))
 
 
-COMMANDS = [inspect, history]
+COMMANDS = [test, inspect, history]

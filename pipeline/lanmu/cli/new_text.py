@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from lanmu.base.files import check_is_new
-from lanmu.base.language import later, tr
+from lanmu.base.messages import later, tr
 from lanmu.base.paths import short_path
 from lanmu.base.settings import PREDICT_OPTIONS, Settings
 from lanmu.base.workers import Workers
@@ -197,8 +197,8 @@ def tag(
 ) -> None:
     import numpy as np
 
+    from lanmu.cli.console import write_file
     from lanmu.cli.inputs import STANDARD_INPUT, batches_of, input_lines, is_typed
-    from lanmu.cli.output import write_file
     from lanmu.corpus.document import text_size
     from lanmu.report.layout import safe
     from lanmu.tagger.tagger import get_tagger

@@ -9,8 +9,7 @@ from typing import Any
 
 import click
 
-from lanmu.base.errors import LanmuError
-from lanmu.base.language import later, tr
+from lanmu.base.messages import LanmuError, later, tr
 from lanmu.base.settings import REPEATED_OPTIONS, SEGMENT_OPTIONS, option_name
 from lanmu.workspace.options import OPTIONS, PATH, ValueType
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from lanmu.base.language import later, tr, trn
+from lanmu.base.messages import later, tr, trn
 from lanmu.base.paths import short_path
 from lanmu.base.settings import UNSET
 from lanmu.cli import console

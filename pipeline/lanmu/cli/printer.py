@@ -2,8 +2,7 @@
 
 from collections.abc import Collection
 
-from lanmu.base.language import later, tr, trn
-from lanmu.base.messages import Note, Progress, list_names
+from lanmu.base.messages import Note, Progress, later, list_names, tr, trn
 from lanmu.base.paths import command_line, lanmu_command, short_path
 from lanmu.base.settings import Settings
 from lanmu.cli import console

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from lanmu.base.language import later, tr
+from lanmu.base.messages import later, tr
 from lanmu.cli import console
 from lanmu.cli import options as shared
 from lanmu.cli.help import command

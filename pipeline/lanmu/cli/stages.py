@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from lanmu.base.errors import LanmuError
-from lanmu.base.language import later, tr, trn
+from lanmu.base.messages import LanmuError, later, tr, trn
 from lanmu.base.paths import short_path
 from lanmu.cli import console
 from lanmu.cli import options as shared

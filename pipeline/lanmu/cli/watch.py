@@ -4,9 +4,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from lanmu.base.errors import LanmuError
 from lanmu.base.files import read_if_there
-from lanmu.base.language import tr
+from lanmu.base.messages import LanmuError, tr
 from lanmu.base.paths import short_path
 from lanmu.cli import console
 from lanmu.cli.startup import prepare_to_stay

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from lanmu.base.errors import LanmuError
-from lanmu.base.messages import list_names
+from lanmu.base.messages import LanmuError, list_names
 from lanmu.corpus.document import Document
 from lanmu.corpus.file_types import is_readable, is_table
 from lanmu.corpus.forms import plain_text

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from pkgutil import resolve_name
 
-from lanmu.base.errors import LanmuError
+from lanmu.base.messages import LanmuError
 from lanmu.base.settings import Settings
 from lanmu.corpus.document import Document
 from lanmu.corpus.forms.archive import note_passed_over

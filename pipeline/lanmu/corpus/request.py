@@ -5,8 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, Protocol
 
-from lanmu.base.errors import LanmuError
-from lanmu.base.messages import Note
+from lanmu.base.messages import LanmuError, Note
 from lanmu.base.settings import READING_OPTIONS, Settings, option_name
 from lanmu.base.streams import UnreadableText, first_lines, stream_lines
 from lanmu.corpus.document import Document

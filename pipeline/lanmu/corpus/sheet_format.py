@@ -13,8 +13,7 @@ from itertools import count
 
 import xxhash
 
-from lanmu.base.errors import LanmuError
-from lanmu.base.language import tr
+from lanmu.base.messages import LanmuError, tr
 from lanmu.corpus.categories import category_key, display_name
 
 ANSWER_COLUMNS = ("category", "confidence", "runner_up", "best_guess", "check", "correction", "key")
@@ -27,6 +26,8 @@ _DOCUMENT_KEY = re.compile(r"doc-([0-9a-f]{16})-([0-9a-f]{6})-([0-9a-f]{6})")
 _TEXT_KEY = re.compile(r"new-((?:[0-9a-f]{6}-)+)([0-9a-f]{6})")
 _NUMBER = re.compile(r"[0-9]+(\.[0-9]+)?")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
+_PLAIN_NUMBER = re.compile(r"[+-]?[0-9]+(\.[0-9]+)?")
 
 
 def correction_choices(categories: Iterable[str]) -> list[str]:
@@ -125,3 +126,13 @@ def free_names(names: Sequence[str], taken: Iterable[str]) -> list[str]:
     prefixes = (("", "lanmu_")[number] if number < 2 else f"lanmu{number}_" for number in count())
     prefix = next(prefix for prefix in prefixes if in_use.isdisjoint(prefix + name for name in names))
     return [prefix + name for name in names]
+
+
+def without_formula(text: str) -> str:
+    """without_formula("=1+1") == "'=1+1" """
+    return f"'{text}" if _FORMULA.match(text) and not _PLAIN_NUMBER.fullmatch(text) else text
+
+
+def unmarked(cell: str) -> str:
+    """The text of a cell that `without_formula` may have marked."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell

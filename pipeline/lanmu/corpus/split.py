@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lanmu.base.errors import LanmuError
 from lanmu.base.matrices import find_keys
+from lanmu.base.messages import LanmuError
 from lanmu.base.settings import Settings
 from lanmu.corpus.document import Document
 from lanmu.corpus.names import TEST

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import BinaryIO
 
-from lanmu.base.errors import LanmuError
 from lanmu.base.files import naming, patiently
+from lanmu.base.messages import LanmuError
 from lanmu.base.paths import is_inside, is_same
 from lanmu.corpus.names import readable
 

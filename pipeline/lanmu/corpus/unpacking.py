@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import IO, Any, BinaryIO
 
 from lanmu.base.decoding import decode
-from lanmu.base.errors import LanmuError
+from lanmu.base.messages import LanmuError
 from lanmu.corpus.tree import Entry, File, Folder, is_clutter
 
 # Text packs to a third of its size, and the most repetitive tables to a thirtieth.

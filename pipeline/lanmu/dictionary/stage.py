@@ -6,9 +6,8 @@ from itertools import compress
 
 import numpy as np
 
-from lanmu.base.errors import LanmuError
 from lanmu.base.matrices import find_keys
-from lanmu.base.messages import list_names
+from lanmu.base.messages import LanmuError, list_names
 from lanmu.base.settings import NOUNS, Settings
 from lanmu.base.strings import word_keys
 from lanmu.dictionary.counts import ClassCounts, DocumentCounts, TrainingCounts, Vocabulary

@@ -14,7 +14,7 @@ from lanmu.base import archive
 from lanmu.base.matrices import Matrix, SparseRows, find_keys, renumber_columns
 from lanmu.base.workers import Workers
 from lanmu.segment.store import DocumentSet, ShardSlice, document_order
-from lanmu.train.word_features import WordFeatures
+from lanmu.train.dictionary_learner import WordFeatures
 
 
 @dataclass(frozen=True)

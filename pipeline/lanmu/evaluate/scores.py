@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lanmu.base.columns import Columns
-from lanmu.base.intervals import wilson_interval
+from lanmu.base.matrices import Columns
+from lanmu.base.stats import wilson_interval
 from lanmu.corpus.categories import display_name
-from lanmu.evaluate.results import CategoryScores, Confusion, ModelScores, PrecisionPoint
 from lanmu.tagger.batch import ARTICLE_LENGTH
 from lanmu.train.calibration import Calibration
 from lanmu.train.model import NO_ANSWER
@@ -29,6 +28,52 @@ class Answers(Columns):
     confidences: np.ndarray
     evidence: np.ndarray
     on_middles: np.ndarray  # the categories without each article's opening and ending
+
+
+@dataclass(frozen=True)
+class CategoryScores:
+    name: str  # 财经 for C000008
+    documents: int
+    accuracy: float  # the same as recall
+    precision: float
+    f1: float
+
+
+@dataclass(frozen=True)
+class Confusion:
+    category: str
+    taken_for: str
+    documents: int
+
+
+@dataclass(frozen=True)
+class PrecisionPoint:
+    """What happens to the test documents if the answers below this confidence are withheld."""
+
+    confidence: float
+    answered: float  # a share
+    precision: float | None  # None if no answer is left
+
+
+@dataclass(frozen=True)
+class ModelScores:
+    accuracy: float
+    interval: tuple[float, float]  # the 95% Wilson interval
+    macro_f1: float
+    correct: int
+    unanswered: int
+    accuracy_without_overlap: float | None
+    accuracy_on_original_labels: float | None  # if --corrections changed or dropped test documents
+    accuracy_on_middles: float | None  # without the articles' openings and endings, if there are enough
+    rests_on_edges: bool  # whether that is far lower
+    calibration_error: float
+    precision_targets: dict[str, PrecisionPoint | None]  # what --precision gives, or None if it is refused
+    precision_curve: list[PrecisionPoint]
+    categories: dict[str, CategoryScores]
+    confusions: list[Confusion]
+    # The last run's record from release 0.2.0 lacks these.
+    commonest_share: float = 0.0  # the accuracy of always answering the commonest category
+    learned_nothing: bool = False
 
 
 def confusion_matrix(labels: np.ndarray, answers: np.ndarray, category_count: int) -> np.ndarray:

@@ -8,13 +8,12 @@ import numpy as np
 from lanmu.base.matrices import Matrix
 from lanmu.base.workers import Workers
 from lanmu.evaluate.counted_test import CountedTest
-from lanmu.evaluate.results import ModelScores
-from lanmu.evaluate.scores import Answers, score_answers
+from lanmu.evaluate.scores import Answers, ModelScores, score_answers
 from lanmu.segment.index import SegmentedCorpus
 from lanmu.segment.store import DocumentSet, ShardSlice, document_order
 from lanmu.tagger.batch import ARTICLE_LENGTH, TaggedBatch
+from lanmu.train.dictionary_learner import WordFeatures
 from lanmu.train.model import Model, Scores, workers_for
-from lanmu.train.word_features import WordFeatures
 
 
 @dataclass(frozen=True)

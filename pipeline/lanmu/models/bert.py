@@ -11,16 +11,24 @@ from types import SimpleNamespace
 import numpy as np
 
 from lanmu.base.archive import Archive
-from lanmu.base.columns import Columns
+from lanmu.base.matrices import Columns
 from lanmu.base.settings import Settings
 from lanmu.corpus.categories import display_name
 from lanmu.models.bert_features import BertFeatures, lengths_with_letters
-from lanmu.models.bert_fitting import DEFAULT_MIX, fit_head, fit_mix
-from lanmu.models.bert_scorer import LONG_LENGTH, PIECE_LENGTH, Head, Mix, MixedScorer, Reading
+from lanmu.models.bert_scorer import (
+    DEFAULT_MIX,
+    LONG_LENGTH,
+    PIECE_LENGTH,
+    Head,
+    Mix,
+    MixedScorer,
+    Reading,
+    fit_head,
+    fit_mix,
+)
 from lanmu.models.encoder import Encoder, Workbench, leads
 from lanmu.models.encoder_files import find_encoder
-from lanmu.models.svm import SVM
-from lanmu.models.svm_examples import count_examples, counted_words, in_document_order
+from lanmu.models.svm import SVM, count_examples, counted_words, in_document_order
 from lanmu.segment.store import DocumentSet, document_order
 from lanmu.train.learner import (
     MAX_HELD_BACK,

@@ -5,7 +5,7 @@ from pathlib import PureWindowsPath
 
 import numpy as np
 
-from lanmu.base.errors import LanmuError
+from lanmu.base.messages import LanmuError
 from lanmu.base.settings import DEFAULT_ENCODER
 from lanmu.models.bert_scorer import Reading
 from lanmu.models.encoder import Encoder, Workbench, leads

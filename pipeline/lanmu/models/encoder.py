@@ -1,10 +1,13 @@
 """From documents to vectors. A text is looked up first, and PyTorch is loaded only if it is new."""
 
 import re
+import sqlite3
 import threading
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections import OrderedDict
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,13 +15,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lanmu.base.digests import checksum, digest
-from lanmu.base.messages import Note, Progress
+from lanmu.base.files import reject_cache_file
+from lanmu.base.messages import LanmuError, Note, Progress
 from lanmu.base.source import source_digest
 from lanmu.base.strings import fold, to_text
 from lanmu.models.encoder_files import EncoderFiles
-from lanmu.models.encoder_store import DiskStore, MemoryStore
 from lanmu.tagger.batch import TaggedBatch
 
+MAX_IN_MEMORY = 50_000
 if TYPE_CHECKING:
     from lanmu.models.encoder_network import Network
 
@@ -27,6 +31,56 @@ SAVE_SECONDS = 2
 MIN_TEXTS_FOR_PROGRESS = 20
 _NEEDLESS_SPACE = re.compile(r"(?<![a-z0-9]) | (?![a-z0-9])")
 _lock = threading.Lock()  # The network uses every core by itself, so callers take turns.
+
+
+@dataclass(frozen=True)
+class DiskStore:
+    """One encoder's vectors in a work folder."""
+
+    path: Path
+
+    def find(self, keys: list[str]) -> dict[str, bytes]:
+        with self._connection() as database:
+            rows = (
+                database.execute("SELECT key, vector FROM vectors WHERE key = ?", [key]).fetchone()
+                for key in keys
+            )
+            return dict(filter(None, rows))
+
+    def add(self, vectors: Mapping[str, bytes]) -> None:
+        with self._connection() as database:
+            database.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", vectors.items())
+
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with closing(sqlite3.connect(self.path, timeout=60)) as database, database:
+                database.execute("CREATE TABLE IF NOT EXISTS vectors (key TEXT PRIMARY KEY, vector BLOB)")
+                yield database
+        except sqlite3.OperationalError as error:
+            raise LanmuError(
+                "{path}: {error}. Check the disk's free space and permissions, and run again.",
+                path=self.path,
+                error=error,
+            ) from None
+        except sqlite3.DatabaseError:
+            reject_cache_file(self.path)
+
+
+@dataclass(frozen=True)
+class MemoryStore:
+    """The latest vectors, for a model that has no work folder."""
+
+    vectors: OrderedDict[str, bytes] = field(default_factory=OrderedDict)
+
+    def find(self, keys: list[str]) -> dict[str, bytes]:
+        return {key: self.vectors[key] for key in keys if key in self.vectors}
+
+    def add(self, vectors: Mapping[str, bytes]) -> None:
+        self.vectors.update(vectors)
+        while len(self.vectors) > MAX_IN_MEMORY:
+            self.vectors.popitem(last=False)
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from lanmu.base.digests import digest, stamp
-from lanmu.base.errors import LanmuError
 from lanmu.base.files import read_json, write_json
-from lanmu.base.messages import Note
+from lanmu.base.messages import LanmuError, Note
 from lanmu.base.settings import HUB_NAME
 from lanmu.tagger import prepared
 

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 import transformers
 
-from lanmu.base.errors import LanmuError
+from lanmu.base.messages import LanmuError
 from lanmu.base.workers import Workers
 from lanmu.models.encoder_files import EncoderFiles
 

@@ -10,7 +10,7 @@ from lanmu.base.matrices import Matrix, SparseRows, find_keys, renumber_columns
 from lanmu.base.strings import GRAM, ZONE, running_total, spans, word_keys
 from lanmu.tagger.batch import TaggedBatch
 from lanmu.tagger.prepared import load_kernels
-from lanmu.tools.explain import Occurrences
+from lanmu.train.model import Occurrences
 
 EDGE_WORDS, ARTICLE_WORDS = 12, 72
 BODY, OPENING, ENDING = ZONES = range(3)

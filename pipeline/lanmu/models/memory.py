@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from lanmu.base.errors import LanmuError
+from lanmu.base.messages import LanmuError
 
 OVERRIDE = "LANMU_MEMORY_GB"
 CGROUPS, OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")

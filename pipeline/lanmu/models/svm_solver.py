@@ -13,12 +13,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from lanmu.base.errors import LanmuError
 from lanmu.base.matrices import Matrix, with_values
+from lanmu.base.messages import LanmuError
 from lanmu.base.workers import Workers
 from lanmu.dictionary.counts import DocumentCounts
-from lanmu.models.quantization import rounded
-from lanmu.models.svm_scorer import SHORT_SHARE, BlendedScorer, UnitVectors
+from lanmu.models.svm_scorer import SHORT_SHARE, BlendedScorer, UnitVectors, rounded
 from lanmu.train.model import LinearScorer
 
 TOLERANCE = 1.0  # A tighter one takes longer, and is no more accurate.

@@ -1,7 +1,6 @@
 """An audit for the terminal, the most useful finding first."""
 
-from lanmu.base.language import tr
-from lanmu.base.messages import list_names
+from lanmu.base.messages import list_names, tr
 from lanmu.report.layout import percent, safe, shortened, table
 from lanmu.report.terminal import passages_text
 from lanmu.report.wording import category_name

@@ -1,9 +1,9 @@
 """What a reader must know to take a report's figures for what they are."""
 
-from lanmu.base.language import tr
-from lanmu.base.messages import list_names
-from lanmu.evaluate.results import ModelScores, Report
+from lanmu.base.messages import list_names, tr
+from lanmu.evaluate.scores import ModelScores
 from lanmu.report.layout import percent
+from lanmu.report.report import Report
 from lanmu.report.wording import CORRECTION_PROBLEMS, category_name, correction_text, problem_lines
 from lanmu.tagger.batch import EDGE_SHARE
 from lanmu.train.models import any_uses_dictionary

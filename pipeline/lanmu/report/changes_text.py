@@ -1,12 +1,12 @@
 """What the last edit did, in words. The terminal and the page share them."""
 
-from lanmu.base.language import later, tr
-from lanmu.base.messages import list_names
+from lanmu.base.messages import later, list_names, tr
 from lanmu.base.paths import command_line
-from lanmu.evaluate.results import Changes, ModelChanges, Report
-from lanmu.evaluate.stats import Verdict
+from lanmu.base.stats import Verdict
 from lanmu.report.layout import percent, safe, table
+from lanmu.report.report import Report
 from lanmu.report.wording import category_name, first_of
+from lanmu.tools.changes import Changes, ModelChanges
 
 MAX_DETAILED_MODELS = 3
 VERDICTS = {

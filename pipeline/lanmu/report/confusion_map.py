@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from lanmu.base.language import tr
-from lanmu.base.messages import list_names
+from lanmu.base.messages import list_names, tr
 from lanmu.base.workers import Workers
 from lanmu.evaluate.scores import Answers, confusion_matrix, mistake_matrix
 from lanmu.report.examples import UNWANTED, Excerpt, WantedMistakes, excerpts

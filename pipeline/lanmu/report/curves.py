@@ -4,12 +4,13 @@ import math
 from statistics import median
 from typing import Any
 
-from lanmu.base.language import tr
+from lanmu.base.messages import tr
 from lanmu.dictionary.selection import SELECTORS
-from lanmu.evaluate.results import ModelScores, PastRun
+from lanmu.evaluate.scores import ModelScores
 from lanmu.report.charts import Chart, Point, Series, line_chart
 from lanmu.report.layout import percent
 from lanmu.report.templating import template
+from lanmu.tools.changes import PastRun
 from lanmu.tools.compare import SettingResult
 from lanmu.train.models import learner_for
 

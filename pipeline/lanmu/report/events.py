@@ -2,7 +2,7 @@
 
 import errno
 
-from lanmu.base.language import later, tr
+from lanmu.base.messages import later, tr
 
 _NO_ROOM = later("{path}: there is no space left. Free some space and run again; earlier results are whole.")
 _SYSTEM_ERRORS = {

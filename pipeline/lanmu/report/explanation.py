@@ -1,6 +1,6 @@
 """An explanation as a sentence and tables."""
 
-from lanmu.base.language import tr, trn
+from lanmu.base.messages import tr, trn
 from lanmu.report.layout import percent, safe, shortened, table
 from lanmu.report.wording import category_name
 from lanmu.tools.explain import Explanation

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lanmu.evaluate.results import ModelScores, PastRun
-from lanmu.evaluate.scores import Answers, confusion_matrix
+from lanmu.evaluate.scores import Answers, ModelScores, confusion_matrix
 from lanmu.segment.index import CorpusSummary, SegmentedCorpus
+from lanmu.tools.changes import PastRun
 from lanmu.tools.predict import Prediction
 
 

@@ -2,13 +2,12 @@
 
 from itertools import groupby
 
-from lanmu.base.language import tr
-from lanmu.base.messages import list_names
+from lanmu.base.messages import list_names, tr
 from lanmu.base.paths import command_line, short_path
 from lanmu.base.settings import option_name
-from lanmu.evaluate.results import PastRun
 from lanmu.report.layout import percent, safe, shortened, table
 from lanmu.report.wording import category_name
+from lanmu.tools.changes import PastRun
 from lanmu.tools.inspection import Inspection
 
 MANY_TRIES = 10

@@ -3,17 +3,20 @@
 The page has a template for each section, and this file has a function for what each of those needs.
 """
 
+import base64
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from markupsafe import Markup
 
-from lanmu.base.language import tr
+from lanmu.base.digests import digest
+from lanmu.base.messages import tr
+from lanmu.base.paths import command_line
+from lanmu.base.settings import Settings
 from lanmu.base.workers import Workers
 from lanmu.dictionary.stage import Dictionary
 from lanmu.dictionary.stopwords import can_be_listed
-from lanmu.evaluate.results import PastRun, Report
 from lanmu.evaluate.scores import PRECISION_TARGETS, Answers
 from lanmu.report import changes_text, curves, terminal, wording
 from lanmu.report.caveats import caveats
@@ -21,9 +24,11 @@ from lanmu.report.confusion_map import HeatMap, fill_cells
 from lanmu.report.examples import MAX_WORD_LENGTH
 from lanmu.report.layout import percent, safe
 from lanmu.report.model_text import history_rows, optimism_text
-from lanmu.report.recipe import build_recipe
+from lanmu.report.report import Report
 from lanmu.report.templating import template
 from lanmu.segment.index import SegmentedCorpus
+from lanmu.tagger.user_words import UserWord
+from lanmu.tools.changes import PastRun
 from lanmu.tools.compare import SettingResult
 from lanmu.tools.inspection import telling_words
 from lanmu.tools.suggest import Suggestion, suggest_stop_words
@@ -35,6 +40,36 @@ TELLING_CATEGORIES, TELLING_WORDS, SUGGESTIONS = 200, 10, 15
 LEADERS, MAX_MOVED, NAMED_DOCUMENTS, MAX_RUNS = 8, 40, 10, 30
 MAX_CELLS_BESIDE_TRAINING = 4_000_000  # words × categories
 Values = dict[str, object]  # for a template
+
+
+@dataclass(frozen=True)
+class Download:
+    name: str
+    address: str  # a data: URL
+
+    @classmethod
+    def of(cls, stem: str, lines: list[str]) -> "Download":
+        """The name follows from the lines, so that an earlier download is never taken for this one."""
+        content = "".join(f"{line}\n" for line in lines).encode("utf-8-sig", "replace")
+        return cls(
+            f"{stem}-{digest(lines)[:6]}.txt", f"data:text/plain;base64,{base64.b64encode(content).decode()}"
+        )
+
+
+@dataclass(frozen=True)
+class Recipe:
+    files: list[Download]
+    command: str
+
+
+def build_recipe(settings: Settings, stop_lines: list[str], user_words: tuple[UserWord, ...]) -> Recipe:
+    """The command names the corpus by its full path, so that it works in any folder."""
+    files = [Download.of("stopwords", stop_lines)]
+    if user_words:
+        files.append(Download.of("user-dict", [" ".join(map(str, entry)) for entry in user_words]))
+    settings = replace(settings, stopwords=(files[0].name,), user_dict=files[1].name if user_words else None)
+    arguments = settings.arguments(always=("pos", "min_count", "models"), show_path=str)
+    return Recipe(files, command_line(["lanmu", "run", *arguments]))
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 
 from lanmu.base.decoding import BOM
-from lanmu.base.formulas import without_formula
+from lanmu.corpus.sheet_format import without_formula
 from lanmu.evaluate.scores import Answers, confusion_matrix
 from lanmu.report.layout import safe
 from lanmu.segment.index import SegmentedCorpus

@@ -7,7 +7,7 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup, escape
 
-from lanmu.base.language import language, tr, trn
+from lanmu.base.messages import language, tr, trn
 from lanmu.report import charts
 from lanmu.report.layout import percent, safe, shortened, width
 from lanmu.tagger import prepared

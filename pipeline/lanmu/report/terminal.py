@@ -1,15 +1,15 @@
 """The accuracy report for the terminal and for report.txt. It is made from a report's facts alone."""
 
-from lanmu.base.language import tr, trn
-from lanmu.base.messages import list_names
-from lanmu.evaluate.results import ModelScores, Passage, PrecisionPoint, Report
-from lanmu.evaluate.scores import PRECISION_TARGETS
+from lanmu.base.messages import list_names, tr, trn
+from lanmu.evaluate.scores import PRECISION_TARGETS, ModelScores, PrecisionPoint
 from lanmu.report.caveats import caveats, score_caveats
 from lanmu.report.changes_text import MAX_DETAILED_MODELS, changes_text
 from lanmu.report.layout import percent, safe, shortened, table
+from lanmu.report.report import Report
 from lanmu.report.wording import CORRECTION_PROBLEMS, category_name, problem_lines
 from lanmu.segment.problems import Problem
 from lanmu.tools.other_news import OtherNewsReport
+from lanmu.tools.passages import Passage
 from lanmu.train.models import default_model
 
 MAX_ROWS, ROWS_WHEN_CUT = 40, 20

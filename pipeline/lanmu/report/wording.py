@@ -2,8 +2,7 @@
 
 import logging
 
-from lanmu.base.language import later, tr, trn
-from lanmu.base.messages import Note, list_names
+from lanmu.base.messages import Note, later, list_names, tr, trn
 from lanmu.base.settings import Settings
 from lanmu.corpus.categories import display_name
 from lanmu.corpus.request import TableNote
@@ -11,7 +10,7 @@ from lanmu.corpus.split import DEFAULT_TEST_SIZE
 from lanmu.report.layout import shortened
 from lanmu.segment.index import CorrectionCounts
 from lanmu.segment.problems import Problem
-from lanmu.tools.why import Cause, WordStatus
+from lanmu.tools.words import Cause, WordStatus
 
 NOTES = {
     # About the files
@@ -169,13 +168,6 @@ _PARTS_OF_SPEECH = {
     "n": later("noun"),
     "r": later("pronoun"),
     "v": later("verb"),
-}
-REASONS = {
-    "no known word": later("no known word"),
-    "damaged file": later("damaged file"),
-    "gibberish": later("gibberish"),
-    "below --min-confidence": later("below --min-confidence"),
-    "below --precision": later("below --precision"),
 }
 MAX_NOTES = 20
 
@@ -346,8 +338,3 @@ def idle_lines(statuses: list[WordStatus], count: int, settings: Settings) -> li
             )
         )
     return lines
-
-
-def reason_text(reason: str) -> str:
-    """Why a text has no category."""
-    return tr(REASONS[reason])

@@ -8,9 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from lanmu.base import archive
-from lanmu.base.columns import Columns
-from lanmu.base.errors import LanmuError
-from lanmu.base.messages import Note, list_names
+from lanmu.base.matrices import Columns
+from lanmu.base.messages import LanmuError, Note, list_names
 from lanmu.base.settings import Settings
 from lanmu.corpus.document import Content
 from lanmu.corpus.request import ReadingLog, Source

@@ -5,13 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lanmu.base.errors import LanmuError
-from lanmu.base.language import later, tr
-from lanmu.base.messages import list_names
+from lanmu.base.messages import LanmuError, later, list_names, tr
 from lanmu.base.settings import Settings
-from lanmu.corpus.categories import MAX_CATEGORIES, category_key, find_multiple_label, tidy_label
+from lanmu.corpus.categories import MAX_CATEGORIES, Renames, category_key, find_multiple_label, tidy_label
 from lanmu.corpus.names import natural_order
-from lanmu.corpus.renames import Renames
 
 _WRONG_COLUMN = later("If the text was taken for the category, name the right column with --label-column.")
 NOT_CHOSEN = -1

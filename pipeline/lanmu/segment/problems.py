@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lanmu.base.errors import LanmuError
-from lanmu.base.messages import MAX_NAMED
+from lanmu.base.messages import MAX_NAMED, LanmuError
 from lanmu.tagger.batch import Flaw
 
 

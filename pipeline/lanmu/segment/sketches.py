@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lanmu.base.columns import Columns
+from lanmu.base.matrices import Columns
 from lanmu.segment.store import DocumentSet, document_order
 from lanmu.tagger.batch import SKETCH_SIZE, TaggedBatch
 

@@ -8,10 +8,9 @@ import numpy as np
 import xxhash
 
 from lanmu.base.archive import DamagedArchive
-from lanmu.base.columns import Columns
 from lanmu.base.digests import checksum
 from lanmu.base.files import discard
-from lanmu.base.matrices import find_keys
+from lanmu.base.matrices import Columns, find_keys
 from lanmu.base.strings import owners, running_total
 from lanmu.corpus.document import Content
 from lanmu.tagger.batch import TaggedBatch

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from lanmu.base import traditional
+from lanmu.base.cleaning import converter, simplify
 from lanmu.base.decoding import gbk_reading
 from lanmu.base.strings import Strings, spans, to_codes, to_text
 from lanmu.tagger.prepared import cached_tables, jieba_tables, once
@@ -36,7 +36,7 @@ def judge(texts: Strings) -> Verdicts:
     for index in np.flatnonzero(is_odd | is_only_foreign):
         text = to_text(texts.codes[texts.starts[index] : texts.starts[index + 1]][:5000])
         if is_odd[index]:
-            is_gibberish[index] = not _is_names_or_verse(text) and not has_words(traditional.simplify(text))
+            is_gibberish[index] = not _is_names_or_verse(text) and not has_words(simplify(text))
         else:
             is_gibberish[index] = has_words(gbk_reading(text) or "")
     is_traditional = (4 * counts[TRADITIONAL] > counts[SIMPLIFIED]) & ~is_gibberish
@@ -113,7 +113,7 @@ def _kind_of_han(char: str) -> int:
     in_big5 = char.encode("big5", "ignore")
     if char.encode("gb2312", "ignore"):
         return COMMON if in_big5 else SIMPLIFIED
-    simplified = traditional.converter("t2s").convert(char)
+    simplified = converter("t2s").convert(char)
     # Both character sets list their everyday characters first.
     is_everyday = b"" < simplified.encode("gb2312", "ignore") < b"\xd8" or b"" < in_big5 < b"\xc7"
     return TRADITIONAL if simplified != char and is_everyday else RARE

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lanmu.base import traditional
-from lanmu.base.cleaning import clean
+from lanmu.base.cleaning import clean, simplify
 from lanmu.base.decoding import check_length, decode
-from lanmu.base.errors import LanmuError
+from lanmu.base.messages import LanmuError
 from lanmu.base.strings import Strings, running_total, to_codes, to_text
 from lanmu.corpus.document import Content
 from lanmu.tagger.batch import Flaw, TaggedBatch
@@ -75,7 +74,7 @@ def _simplified(texts: Strings, is_converted: np.ndarray) -> Strings:
     codes = texts.codes.copy()
     for index in np.flatnonzero(is_converted):
         span = slice(texts.starts[index], texts.starts[index + 1])
-        codes[span] = to_codes(traditional.simplify(to_text(codes[span])))
+        codes[span] = to_codes(simplify(to_text(codes[span])))
     return Strings(codes, texts.starts)
 
 

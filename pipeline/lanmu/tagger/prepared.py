@@ -22,7 +22,7 @@ from filelock import FileLock
 from lanmu.base import archive
 from lanmu.base.digests import checksum, digest
 from lanmu.base.files import read_json, write_json
-from lanmu.base.language import tr
+from lanmu.base.messages import tr
 from lanmu.tagger import tables
 
 T = TypeVar("T")

@@ -8,7 +8,7 @@ from functools import cache, lru_cache, partial
 
 import numpy as np
 
-from lanmu.base.errors import LanmuError
+from lanmu.base.messages import LanmuError
 from lanmu.base.strings import Strings, key_powers
 from lanmu.tagger.batch import TaggedBatch
 from lanmu.tagger.prepared import Tables, cached_tables, jieba_tables, load_kernels, table_sources

@@ -8,10 +8,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from lanmu.base.cleaning import clean
-from lanmu.base.errors import LanmuError
-from lanmu.base.list_files import read_list
-from lanmu.base.traditional import simplify_words
+from lanmu.base.cleaning import clean, simplify_words
+from lanmu.base.decoding import read_list
+from lanmu.base.messages import LanmuError
 from lanmu.tagger import tables
 
 UserDictionary = str | os.PathLike[str] | Sequence[str] | None  # a file, or its lines

@@ -1,15 +1,60 @@
 """What an edit did: this evaluation against the last one that was different."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
 from lanmu.base import archive
 from lanmu.base.messages import MAX_NAMED
-from lanmu.evaluate.results import Changes, ModelChanges, ModelScores
-from lanmu.evaluate.stats import paired_p_value, verdict
+from lanmu.base.stats import Verdict, paired_p_value, verdict
+from lanmu.evaluate.scores import ModelScores
+from lanmu.tools.words import WordStatus
+
+
+@dataclass(frozen=True)
+class ModelChanges:
+    accuracy_before: float
+    categories_before: dict[str, float]
+    fixed: int
+    broken: int
+    fixed_ids: list[str]
+    broken_ids: list[str]
+    p_value: float
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class Changes:
+    """What the last edit did. It stays in the reports until something else changes."""
+
+    unchanged: bool  # true only if no run on these test documents has been different
+    stop_words_added: list[str]
+    stop_words_removed: list[str]
+    options_before: list[str] | None
+    training_changed: bool
+    code_changed: bool
+    dictionary_size_before: int
+    models: dict[str, ModelChanges]
+    # The first of the added ones that did nothing
+    idle_stop_words: list[WordStatus] = field(default_factory=list)
+    idle_count: int = 0
+
+
+@dataclass(frozen=True)
+class PastRun:
+    """A row of `lanmu history`."""
+
+    number: int
+    time: str
+    accuracies: dict[str, float]
+    dictionary_size: int
+    options: list[str]
+    training: str  # a digest of the training documents
+    code: str  # a digest of lanmu's code
+    stop_words_added: list[str] = field(default_factory=list)
+    stop_words_removed: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

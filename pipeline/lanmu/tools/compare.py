@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lanmu.base.errors import LanmuError
-from lanmu.base.messages import OnProgress, Progress
+from lanmu.base.messages import LanmuError, OnProgress, Progress
+from lanmu.base.stats import SIGNIFICANCE, paired_p_value
 from lanmu.dictionary.selection import rank_words
 from lanmu.dictionary.stage import Dictionary
-from lanmu.evaluate.stats import SIGNIFICANCE, paired_p_value
 from lanmu.train.dictionary_learner import DictionaryLearner, FoldCounts, with_every_document
 from lanmu.train.learner import Fold, TrainingData, Trial, make_folds
 from lanmu.train.models import learner_for, rank_of

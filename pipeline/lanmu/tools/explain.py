@@ -6,13 +6,17 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from lanmu.base.errors import LanmuError
 from lanmu.base.matrices import entry_rows, find_keys
+from lanmu.base.messages import LanmuError
 from lanmu.base.strings import fold, owners
-from lanmu.models.bert_scorer import MixedScorer
+from lanmu.models.bert_features import BertFeatures
+from lanmu.models.bert_scorer import MixedScorer, normalised
+from lanmu.models.encoder import leads
 from lanmu.segment.store import DocumentSet
 from lanmu.tagger.batch import TaggedBatch
-from lanmu.train.model import Features, LinearScorer, Model, Scorer
+from lanmu.train.model import Features, LinearScorer, Model, Occurrences, Scorer
+
+NEIGHBOURS, OPENING_LENGTH = 3, 40
 
 
 @dataclass(frozen=True)
@@ -53,15 +57,6 @@ class Library:
     documents: DocumentSet
     ids: list[str]
     categories: list[str]
-
-
-@dataclass(frozen=True)
-class Occurrences:
-    """Each use of a known feature in some documents. A pair of characters may span two tokens."""
-
-    columns: np.ndarray
-    first_tokens: np.ndarray  # positions in `TaggedBatch.tokens_of(rows)`
-    last_tokens: np.ndarray
 
 
 @runtime_checkable
@@ -138,7 +133,6 @@ def strongest_words(
 
 def explain(model: Model, batch: TaggedBatch, library: Library | None = None) -> Explanation:
     """Explain the decision on the batch's one document."""
-    from lanmu.tools.neighbours import nearest
 
     if not can_explain(model.features, model.scorer):
         raise LanmuError(
@@ -180,3 +174,30 @@ def _other_parts(
     bias = of_words * scorer.words.bias_at(np.diff(extracted.counts.indptr))[0, best_two]
     logits = of_encoder * scorer.head.logits(extracted.vectors)[0, best_two]
     return tuple(bias.tolist()), tuple(logits.tolist())
+
+
+def nearest(model: Model, batch: TaggedBatch, library: Library) -> list[Neighbour]:
+    """For the batch's one document, by the cosine of the standardised vectors."""
+    features, scorer, documents = model.features, model.scorer, library.documents
+    if not isinstance(features, BertFeatures) or not isinstance(scorer, MixedScorer):
+        return []
+
+    def directions(own: TaggedBatch, rows: np.ndarray) -> np.ndarray:
+        return normalised(features.encoder.vectors(leads(own, rows)), scorer.head.mean, scorer.head.spread)
+
+    target, similarities = directions(batch, np.zeros(1, np.intp))[0], np.zeros(len(documents))
+    features.encoder.expect(len(documents))
+    for part in documents.slices():
+        similarities[part.positions] = directions(part.open(), part.rows) @ target
+    order = np.argsort(-similarities, kind="stable")
+    # One of each story
+    best = order[np.sort(np.unique(documents.groups[order], return_index=True)[1])[:NEIGHBOURS]]
+    return [
+        Neighbour(
+            library.ids[position],
+            library.categories[documents.labels[position]],
+            round(float(similarities[position]), 3),
+            " ".join(text.split()),
+        )
+        for position, text in zip(best, documents[best].texts(OPENING_LENGTH), strict=True)
+    ]

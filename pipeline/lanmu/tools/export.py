@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from lanmu.base.digests import checksum
-from lanmu.base.errors import LanmuError
 from lanmu.base.files import write_bytes
+from lanmu.base.messages import LanmuError
 from lanmu.base.outputs import Outputs
 from lanmu.base.paths import is_inside
 from lanmu.base.settings import Settings

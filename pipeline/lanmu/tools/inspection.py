@@ -1,18 +1,34 @@
-"""`lanmu inspect`: what a model is, and what it learned."""
+"""`lanmu inspect`: what a model is, and the words that tell each category from the others."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 from scipy import sparse
 
+from lanmu.base.files import check_is_new, creating
 from lanmu.tools.explain import word_part
-from lanmu.train.counted_words import CountedWords
+from lanmu.tools.sheets.writing import NewSheet, check_sheet_name, write_sheets
+from lanmu.train.counted_words import CountedWords, Ranking
+from lanmu.train.dictionary_learner import WordFeatures
 from lanmu.train.model import LinearScorer, Model
 from lanmu.train.models import learner_for
-from lanmu.train.storage import file_format
-from lanmu.train.telling import Ranking, TellingWord
-from lanmu.train.word_features import WordFeatures
+from lanmu.train.storage import file_format, load_model
+from lanmu.workspace.results import InspectResult
+
+
+@dataclass(frozen=True)
+class TellingWord:
+    """A model of format 1 has no counts, so they are None."""
+
+    category: str
+    word: str
+    documents: int | None  # how many of the category's training documents hold it
+    count: int | None  # how often it occurs in them
+    total_count: int | None  # how often it occurs in all the training documents
+    weight: float  # what it adds to the category's score
+    advantage: float  # how much more that is than it adds to any other category's
 
 
 @dataclass(frozen=True)
@@ -74,3 +90,17 @@ def telling_words(model: Model, top: int | None) -> list[TellingWord]:
         counted = CountedWords(features.words, np.arange(len(features.words)), ones, ones)
     ranking = Ranking.of(counted, scorer.weights, top)
     return list(ranking.rows(counted, model.categories, has_counts=model.counted_words is not None))
+
+
+def inspect_file(path: Path, top: int, output: Path | None) -> InspectResult:
+    model = load_model(path)
+    if output:
+        check_sheet_name(output)
+        check_is_new(output)
+        rows = chain(
+            [[field.name for field in fields(TellingWord)]],
+            (tuple(vars(one).values()) for one in telling_words(model, None)),
+        )
+        with creating(output) as file:
+            write_sheets([NewSheet("words", rows, widths=dict.fromkeys(range(7), 14))], file, output)
+    return InspectResult(inspect_model(model, path, top), model)

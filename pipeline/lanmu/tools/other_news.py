@@ -6,16 +6,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from lanmu.base.errors import LanmuError
-from lanmu.base.messages import Note, OnProgress, Progress, list_names
+from lanmu.base.messages import LanmuError, Note, OnProgress, Progress, list_names
 from lanmu.base.workers import Workers
-from lanmu.corpus.categories import category_key, display_name
+from lanmu.corpus.categories import Renames, category_key, display_name
 from lanmu.corpus.document import Content, in_batches
-from lanmu.corpus.renames import Renames
 from lanmu.corpus.request import Request, Source, TableNote
 from lanmu.corpus.split import IdRanges
-from lanmu.evaluate.results import ModelScores
-from lanmu.evaluate.scores import Answers, score_answers
+from lanmu.evaluate.scores import Answers, ModelScores, score_answers
 from lanmu.evaluate.stage import answer_batch
 from lanmu.segment.labels import NOT_CHOSEN, Spellings
 from lanmu.segment.problems import Problem, flaw_problems, usable_documents

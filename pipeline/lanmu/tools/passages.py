@@ -8,11 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lanmu.base.columns import Columns
+from lanmu.base.matrices import Columns
 from lanmu.base.strings import key_powers, owners, running_total, spans, to_codes
 from lanmu.base.workers import Workers
 from lanmu.corpus.split import shuffled
-from lanmu.evaluate.results import Passage
 from lanmu.segment.store import DocumentSet, ShardSlice
 from lanmu.tagger.batch import TaggedBatch
 
@@ -24,6 +23,15 @@ MIN_ARTICLE_LENGTH = 60
 OPENING_TOKENS, ENDING_TOKENS = 40, 100
 MAX_ARTICLES, MAX_PASSAGES = 20_000, 30
 _BREAKS, _DIGITS = to_codes("。！？!?（）()【】[]|"), to_codes("0123456789０１２３４５６７８９")
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A passage that recurs in training articles, nearly all of one category."""
+
+    text: str
+    documents: int
+    category: str
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,13 @@ import math
 from collections import Counter
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
 
-from lanmu.base.errors import LanmuError
+from lanmu.base.messages import LanmuError
+from lanmu.corpus.categories import display_name
 from lanmu.corpus.document import Content
 from lanmu.tagger.batch import Flaw
 from lanmu.tagger.documents import tag_contents
@@ -17,6 +19,7 @@ from lanmu.train.precision import PLACES
 
 OPENING_LENGTH = 24
 CHECK_BELOW = 0.8  # Where nothing is withheld, a table marks the answers below this confidence.
+_name_of = lru_cache(maxsize=1024)(display_name)
 
 
 class Reason(StrEnum):
@@ -159,3 +162,11 @@ def predict_batch(
             Prediction(content.id, category, ranked[0][1], ranked, why, opening, flaw, bool(are_unusual[row]))
         )
     return predictions
+
+
+def prediction_record(one: Prediction, top: int) -> dict[str, object]:
+    record: dict[str, object] = {"id": one.id, "category": one.category, "confidence": one.confidence}
+    record |= {"name": _name_of(one.category)} if one.category is not None else {"reason": one.reason}
+    if top > 1:
+        record["top"] = [{"category": category, "confidence": chance} for category, chance in one.top]
+    return record

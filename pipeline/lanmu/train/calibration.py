@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lanmu.base.columns import Columns
+from lanmu.base.matrices import Columns
 from lanmu.train.precision import CURVE_POINTS, Bands, PrecisionCurve
 
 DAMPINGS = (0.0, 0.5, 0.75, 1.0)

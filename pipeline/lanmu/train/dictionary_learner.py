@@ -9,14 +9,14 @@ import numpy as np
 from scipy import sparse
 
 from lanmu.base import archive
-from lanmu.base.matrices import Matrix, with_values
+from lanmu.base.matrices import Matrix, find_keys, merge_columns, with_values
 from lanmu.base.settings import DICTIONARY_OPTIONS, Settings
 from lanmu.base.strings import word_keys
-from lanmu.dictionary.counting import count_words
-from lanmu.dictionary.counts import ClassCounts, DocumentCounts
-from lanmu.dictionary.filters import is_stop_word
+from lanmu.dictionary.counts import ClassCounts, DocumentCounts, count_words
+from lanmu.dictionary.filters import is_stop_word, kept_terms
 from lanmu.dictionary.stage import Dictionary, check_usable, choose_words
 from lanmu.models.encoder import Workbench
+from lanmu.tagger.batch import TaggedBatch
 from lanmu.train.calibration import Calibration
 from lanmu.train.counted_words import CountedWords
 from lanmu.train.learner import (
@@ -29,11 +29,36 @@ from lanmu.train.learner import (
     calibrate_on,
     calibration_folds,
 )
-from lanmu.train.model import LinearScorer
-from lanmu.train.word_features import WordFeatures
+from lanmu.train.model import LinearScorer, Occurrences
 
 PIECE_WORDS = (2, 4, 8, 16, 32)
 ENOUGH_HELD_BACK = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class WordFeatures:
+    words: list[str]
+    keys: np.ndarray  # of the words, ascending
+    pos: tuple[str, ...]
+
+    def extract(self, batch: TaggedBatch, rows: np.ndarray) -> Matrix:
+        """Documents × words."""
+        return merge_columns(batch.term_counts(rows), self._word_of_term(batch), len(self.keys))
+
+    def occurrences(self, batch: TaggedBatch, rows: np.ndarray) -> Occurrences:
+        tokens, _ = batch.tokens_of(rows)
+        columns = self._word_of_term(batch)[tokens]
+        positions = np.flatnonzero(columns >= 0)
+        return Occurrences(columns[positions], positions, positions)
+
+    def _word_of_term(self, batch: TaggedBatch) -> np.ndarray:
+        """Each term's index among the words, or -1. A word counts only where its tag passes the filter."""
+        if self not in batch.derived:
+            terms = np.flatnonzero(kept_terms(batch, self.pos))
+            columns = np.full(len(batch.keys), -1)
+            columns[terms] = find_keys(self.keys, batch.keys[terms])
+            batch.derived[self] = columns
+        return batch.derived[self]
 
 
 @dataclass

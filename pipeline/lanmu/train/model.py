@@ -6,8 +6,7 @@ from typing import Any, Protocol, cast
 
 import numpy as np
 
-from lanmu.base.columns import Columns
-from lanmu.base.matrices import Matrix, with_values
+from lanmu.base.matrices import Columns, Matrix, with_values
 from lanmu.base.workers import Workers
 from lanmu.corpus.request import TextColumns
 from lanmu.models.encoder import Encoder, Workbench
@@ -163,3 +162,12 @@ class Model:
 def workers_for(models: Iterable[Model], workers: Workers) -> Workers:
     """An encoder runs on this machine, and not on a cluster."""
     return Workers(workers.jobs) if any(model.has_encoder for model in models) else workers
+
+
+@dataclass(frozen=True)
+class Occurrences:
+    """Each use of a known feature in some documents. A pair of characters may span two tokens."""
+
+    columns: np.ndarray
+    first_tokens: np.ndarray  # positions in `TaggedBatch.tokens_of(rows)`
+    last_tokens: np.ndarray

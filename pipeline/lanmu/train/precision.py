@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lanmu.base.intervals import ONE_SIDED, wilson_interval
+from lanmu.base.stats import ONE_SIDED, wilson_interval
 
 CURVE_POINTS = 200
 # Of texts like the training documents, the first share is unusual. On dev articles it stayed below the

@@ -7,15 +7,15 @@ from typing import BinaryIO
 import numpy as np
 
 from lanmu.base import archive
-from lanmu.base.errors import LanmuError
+from lanmu.base.messages import LanmuError
 from lanmu.segment.sketches import Texts
 from lanmu.tagger.documents import Preparation
 from lanmu.tagger.user_words import UserWord
 from lanmu.train.calibration import Calibration
 from lanmu.train.counted_words import CountedWords
+from lanmu.train.dictionary_learner import WordFeatures
 from lanmu.train.model import About, LinearScorer, Model
 from lanmu.train.models import MODELS, learner_for
-from lanmu.train.word_features import WordFeatures
 
 KIND, FORMAT = "lanmu model", 3
 

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from starlette.requests import Request
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from lanmu.base.language import tr
+from lanmu.base.messages import tr
 from lanmu.web.messages import refusal
 
 OPEN_ON_LOOPBACK = ("/predict", "/openapi.json")

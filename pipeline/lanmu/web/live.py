@@ -10,9 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from lanmu.base.digests import stamp
-from lanmu.base.errors import LanmuError
 from lanmu.base.files import read_if_there
-from lanmu.base.messages import Note, Progress
+from lanmu.base.messages import LanmuError, Note, Progress
 from lanmu.base.settings import SEGMENT_OPTIONS, Changes
 from lanmu.report.page import Page, PageInputs, start_suggestions
 from lanmu.segment.stage import INDEX_FILE, NeedsTagging

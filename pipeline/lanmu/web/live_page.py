@@ -13,8 +13,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
-from lanmu.base.errors import LanmuError
-from lanmu.base.language import tr
+from lanmu.base.messages import LanmuError, tr
 from lanmu.base.workers import Workers
 from lanmu.report import changes_text
 from lanmu.report.events import TASKS, describe

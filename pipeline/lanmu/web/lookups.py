@@ -5,9 +5,8 @@ from itertools import groupby
 
 import numpy as np
 
-from lanmu.base.errors import LanmuError
-from lanmu.base.language import tr
 from lanmu.base.matrices import find_keys
+from lanmu.base.messages import LanmuError, tr
 from lanmu.base.strings import word_keys
 from lanmu.base.workers import Workers
 from lanmu.corpus.document import Content
@@ -20,8 +19,7 @@ from lanmu.report.wording import category_name, status_text
 from lanmu.tagger.batch import TaggedBatch
 from lanmu.tagger.documents import check_mostly_words, tag_contents
 from lanmu.tools.explain import can_explain, explain, token_parts, word_part
-from lanmu.tools.search import count_uses, sentences
-from lanmu.tools.why import word_statuses
+from lanmu.tools.words import count_uses, sentences, word_statuses
 from lanmu.train.model import LinearScorer, Model
 from lanmu.web.live import Figures
 from lanmu.workspace.choosing import ChosenModel

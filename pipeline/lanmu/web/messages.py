@@ -8,9 +8,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from lanmu.base.errors import LanmuError
-from lanmu.base.language import tr
-from lanmu.base.messages import list_names
+from lanmu.base.messages import LanmuError, list_names, tr
 
 MAX_BODY_BYTES, MAX_TEXTS = 16_000_000, 10_000
 PRIVATE = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer", "X-Content-Type-Options": "nosniff"}

@@ -18,8 +18,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from lanmu.base.errors import LanmuError
-from lanmu.base.language import tr
+from lanmu.base.messages import LanmuError, tr
 from lanmu.report.events import describe
 from lanmu.web.guard import Guard, is_loopback
 from lanmu.web.messages import refusal

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from lanmu.base.errors import LanmuError
 from lanmu.base.files import check_is_new, creating
+from lanmu.base.messages import LanmuError
 from lanmu.base.paths import is_inside
 from lanmu.corpus.sheet_format import check_distinct_in_sheets
 from lanmu.tools.audit.audit import audit_corpus

@@ -4,8 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import compress
 from pathlib import Path
 
-from lanmu.base.errors import LanmuError
-from lanmu.base.messages import Note
+from lanmu.base.messages import LanmuError, Note
 from lanmu.base.paths import lanmu_command, short_path
 from lanmu.report.events import describe
 from lanmu.segment.stage import NeedsTagging

@@ -9,9 +9,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from lanmu.base.errors import LanmuError
 from lanmu.base.files import discard, write_bytes
-from lanmu.base.messages import Note
+from lanmu.base.messages import LanmuError, Note
 from lanmu.base.outputs import Outputs
 from lanmu.base.paths import command_line, is_inside, is_same, lanmu_command, short_path
 from lanmu.base.settings import SHIPPED_STOP_LIST, Changes, Settings

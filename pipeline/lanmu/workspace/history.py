@@ -5,10 +5,9 @@ from datetime import datetime
 from pathlib import Path
 
 from lanmu.base.digests import digest
-from lanmu.base.errors import LanmuError
 from lanmu.base.files import from_json, patiently, read_if_there, to_json, write_bytes
-from lanmu.evaluate.results import PastRun
-from lanmu.tools.changes import RunRecord
+from lanmu.base.messages import LanmuError
+from lanmu.tools.changes import PastRun, RunRecord
 
 FORMAT = 1
 

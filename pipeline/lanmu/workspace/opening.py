@@ -7,9 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lanmu.base.archive import DamagedArchive
-from lanmu.base.errors import LanmuError
 from lanmu.base.files import DamagedCache, reject_cache_file
-from lanmu.base.messages import Note
+from lanmu.base.messages import LanmuError, Note
 from lanmu.base.outputs import FileInTheWay
 from lanmu.base.paths import short_path
 from lanmu.base.settings import SEGMENT_OPTIONS, Changes, Settings, option_name

@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypedDict
 
-from lanmu.base.errors import LanmuError
-from lanmu.base.language import later, tr
+from lanmu.base.messages import LanmuError, later, tr
 from lanmu.base.settings import HUB_NAME, PRIORS, REPEATED_OPTIONS, UNSET, Changes
 from lanmu.dictionary.selection import SELECTORS
 from lanmu.train.models import MODELS, NEEDING_EXTRAS

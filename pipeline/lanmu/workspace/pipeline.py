@@ -11,21 +11,19 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from lanmu.base.digests import checksum, digest
-from lanmu.base.errors import LanmuError
 from lanmu.base.files import read_if_there, read_json, write_json
-from lanmu.base.messages import Note
+from lanmu.base.messages import LanmuError, Note
 from lanmu.base.settings import DICTIONARY_OPTIONS, SEGMENT_OPTIONS, SHIPPED_STOP_LIST, Settings
 from lanmu.base.source import source_digest
 from lanmu.base.workers import Workers
-from lanmu.dictionary.counting import count_words
-from lanmu.dictionary.counts import TrainingCounts, load_counts, save_counts
+from lanmu.dictionary.counts import TrainingCounts, count_words, load_counts, save_counts
 from lanmu.dictionary.stage import Dictionary, build_dictionary, check_usable
 from lanmu.dictionary.stopwords import parse_stop_words, read_stop_lists, suggested_lines
 from lanmu.evaluate.counted_test import CountedTest
 from lanmu.models.encoder import Workbench
 from lanmu.segment.index import SegmentedCorpus
 from lanmu.segment.stage import Cache, segment_corpus
-from lanmu.tools.why import WordStatus, word_statuses
+from lanmu.tools.words import WordStatus, word_statuses
 from lanmu.train.learner import Purpose, TrainingData
 from lanmu.train.model import Model
 from lanmu.train.models import any_uses_dictionary, learner_for

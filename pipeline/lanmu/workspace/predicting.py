@@ -9,10 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from lanmu.base.errors import LanmuError
 from lanmu.base.files import check_is_new, creating
-from lanmu.base.language import tr
-from lanmu.base.messages import Note, Progress
+from lanmu.base.messages import LanmuError, Note, Progress, tr
 from lanmu.base.settings import PREDICT_OPTIONS, Changes, Settings
 from lanmu.base.workers import Workers
 from lanmu.corpus.document import Content, Document, in_batches

@@ -10,9 +10,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from lanmu.base.errors import LanmuError
 from lanmu.base.files import from_json, patiently, read_json, write_json
-from lanmu.base.messages import Note
+from lanmu.base.messages import LanmuError, Note
 from lanmu.base.settings import PATH_OPTIONS, Settings
 from lanmu.corpus.tree import WORK_MARK
 

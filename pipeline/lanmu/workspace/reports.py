@@ -9,14 +9,14 @@ from lanmu.base.digests import digest
 from lanmu.base.files import read_json, write_json
 from lanmu.base.paths import command_line, short_path
 from lanmu.base.version import VERSION
-from lanmu.evaluate.results import Changes, Passage, Report
 from lanmu.evaluate.stage import Evaluation, evaluate_models
 from lanmu.report.layout import safe
 from lanmu.report.page import Page, PageInputs
+from lanmu.report.report import Report
 from lanmu.report.spreadsheet import confusion_csv, predictions_csv
 from lanmu.report.terminal import report_text
-from lanmu.tools.changes import RunInputs, RunRecord, Snapshot, find_changes
-from lanmu.tools.passages import recurring_passages
+from lanmu.tools.changes import Changes, RunInputs, RunRecord, Snapshot, find_changes
+from lanmu.tools.passages import Passage, recurring_passages
 from lanmu.train.model import Model
 from lanmu.train.models import suggested_model
 from lanmu.workspace.comparison import comparison_for_page, page_digests

@@ -8,20 +8,19 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lanmu.base.errors import LanmuError
-from lanmu.base.messages import Note, Progress
+from lanmu.base.messages import LanmuError, Note, Progress
 from lanmu.base.settings import Settings
 from lanmu.dictionary.stage import Dictionary, RemovedWords
-from lanmu.evaluate.results import PastRun, Report
 from lanmu.evaluate.scores import Answers
+from lanmu.report.report import Report
 from lanmu.segment.index import CorpusSummary, SegmentedCorpus
+from lanmu.tools.changes import PastRun
 from lanmu.tools.compare import SettingResult
-from lanmu.tools.inspection import Inspection, telling_words
+from lanmu.tools.inspection import Inspection, TellingWord, telling_words
 from lanmu.tools.suggest import Suggestion
-from lanmu.tools.why import WordStatus
+from lanmu.tools.words import WordStatus
 from lanmu.train.model import Model
 from lanmu.train.models import default_model
-from lanmu.train.telling import TellingWord
 
 if TYPE_CHECKING:
     import pandas as pd

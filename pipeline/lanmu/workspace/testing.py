@@ -4,8 +4,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from lanmu.base.errors import LanmuError
-from lanmu.base.messages import Note
+from lanmu.base.messages import LanmuError, Note
 from lanmu.base.paths import lanmu_command, short_path
 from lanmu.base.settings import TEST_OPTIONS, Changes, Settings
 from lanmu.base.workers import Workers

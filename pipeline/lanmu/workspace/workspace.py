@@ -7,21 +7,20 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self, Unpack
 
-from lanmu.base.errors import LanmuError
 from lanmu.base.files import write_bytes
-from lanmu.base.language import tr
-from lanmu.base.messages import Note
+from lanmu.base.messages import LanmuError, Note, tr
 from lanmu.base.settings import SHIPPED_STOP_LIST, Changes, Settings, option_name
 from lanmu.base.workers import Workers, start_workers
-from lanmu.dictionary import stopwords
 from lanmu.dictionary.selection import SELECTORS
 from lanmu.dictionary.stage import check_usable
+from lanmu.dictionary.stopwords import read_stop_lists
 from lanmu.models.encoder import Workbench
 from lanmu.report.page import Page, start_suggestions
 from lanmu.report.wording import log_notes
 from lanmu.tools.changes import Snapshot
 from lanmu.tools.compare import Plan, compare_settings
 from lanmu.tools.export import check_target, export_corpus
+from lanmu.tools.list_editing import append_words, remove_words
 from lanmu.tools.other_news import OtherNewsReport
 from lanmu.tools.suggest import suggest_stop_words
 from lanmu.train.model import Model
@@ -188,15 +187,15 @@ class Workspace:
         new = pipeline.normal_words(_lines(words))
         if not path.exists() and not pipeline.settings.stopwords:
             write_bytes(path, SHIPPED_STOP_LIST.read_bytes(), durable=True)
-        if new := new - pipeline.normal_words(stopwords.read_stop_lists(self.stop_lists)):
-            stopwords.append_words(path, sorted(new))
+        if new := new - pipeline.normal_words(read_stop_lists(self.stop_lists)):
+            append_words(path, sorted(new))
 
     def remove_stop_words(self, words: Names) -> None:
         """Take the words off every list."""
         self.add_stop_words([])  # The default list may not exist yet.
         pipeline = self._list_reader()
         simplify = pipeline.settings.traditional == "convert"
-        stopwords.remove_words(self.stop_lists, pipeline.normal_words(_lines(words)), simplify=simplify)
+        remove_words(self.stop_lists, pipeline.normal_words(_lines(words)), simplify=simplify)
 
     def _list_reader(self) -> Pipeline:
         folder = self._folder()
@@ -225,9 +224,7 @@ class Workspace:
             )
             if apply and suggestions:
                 target = target if target.exists() else pipeline.work.adopt_stop_list()
-                stopwords.append_words(
-                    target, [one.word for one in suggestions], tr("Added by lanmu suggest")
-                )
+                append_words(target, [one.word for one in suggestions], tr("Added by lanmu suggest"))
             return SuggestResult(
                 suggestions, target, settings.arguments(since=pipeline.work.remembered.settings)
             )
@@ -295,7 +292,7 @@ class Workspace:
         self, model: FilePath | None = None, *, top: int | None = None, output: FilePath | None = None
     ) -> InspectResult:
         """What the model of this name or file is and learned. `output` is a new file for its whole table."""
-        from lanmu.workspace.inspecting import inspect_file
+        from lanmu.tools.inspection import inspect_file
 
         path = Path(model) if model and is_model_file(model) else self._saved_path(model, final=None)
         return inspect_file(

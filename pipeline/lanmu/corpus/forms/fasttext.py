@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from lanmu.base.errors import LanmuError
+from lanmu.base.messages import LanmuError
 from lanmu.corpus.document import Document
 from lanmu.corpus.file_types import DELIMITED
 from lanmu.corpus.request import OwnLabels, Request, Source

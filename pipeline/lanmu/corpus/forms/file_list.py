@@ -2,7 +2,7 @@
 
 from pathlib import PurePosixPath
 
-from lanmu.base.errors import LanmuError
+from lanmu.base.messages import LanmuError
 from lanmu.corpus.document import Document
 from lanmu.corpus.forms.flat_folder import category_in
 from lanmu.corpus.names import number_in, readable

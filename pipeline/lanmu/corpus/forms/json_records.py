@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from lanmu.base.errors import LanmuError
+from lanmu.base.messages import LanmuError
 from lanmu.corpus.file_types import JSON
 from lanmu.corpus.request import Request, Source
 from lanmu.corpus.tables.table import Table, cell_text, check_can_be_read_whole, read_table

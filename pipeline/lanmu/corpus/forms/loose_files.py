@@ -3,8 +3,7 @@
 from dataclasses import replace
 from statistics import median
 
-from lanmu.base.errors import LanmuError
-from lanmu.base.messages import list_names
+from lanmu.base.messages import LanmuError, list_names
 from lanmu.corpus.file_groups import names_are_categories, spread_sample
 from lanmu.corpus.file_types import corpus_folders, data_files, is_table, unpacked_size
 from lanmu.corpus.forms import plain_text

@@ -2,8 +2,7 @@
 
 from collections import Counter
 
-from lanmu.base.errors import LanmuError
-from lanmu.base.messages import list_names
+from lanmu.base.messages import LanmuError, list_names
 from lanmu.corpus.file_types import corpus_folders, data_files
 from lanmu.corpus.forms import category_folders
 from lanmu.corpus.names import is_date, is_serial

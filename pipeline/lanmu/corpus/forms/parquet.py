@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from lanmu.base.errors import LanmuError
+from lanmu.base.messages import LanmuError
 from lanmu.corpus.request import Request, Source
 from lanmu.corpus.tables.table import Table, cell_text, read_table
 from lanmu.corpus.tree import Entry, File

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from lanmu.base.errors import LanmuError
+from lanmu.base.messages import LanmuError
 from lanmu.corpus.document import Document
 from lanmu.corpus.names import number_in
 from lanmu.corpus.request import Request, Source

@@ -1,6 +1,6 @@
 """Files that lanmu cannot read. They get a message that says what to do with them."""
 
-from lanmu.base.errors import LanmuError
+from lanmu.base.messages import LanmuError
 from lanmu.corpus.file_types import OTHER_ARCHIVES, is_readable
 from lanmu.corpus.request import Request, Source
 from lanmu.corpus.tree import Entry, File

@@ -2,14 +2,13 @@
 
 from dataclasses import replace
 
-from lanmu.base.errors import LanmuError
-from lanmu.base.messages import list_names
+from lanmu.base.messages import LanmuError, list_names
 from lanmu.corpus.file_groups import names_are_categories
 from lanmu.corpus.file_types import WORKBOOKS
 from lanmu.corpus.names import TEST, TRAIN, part_of
 from lanmu.corpus.request import Request, Source, as_part, joined
+from lanmu.corpus.tables.columns import has_known_name
 from lanmu.corpus.tables.excel import Sheet, read_sheets
-from lanmu.corpus.tables.header import has_known_name
 from lanmu.corpus.tables.table import Table, read_table
 from lanmu.corpus.tree import Entry, File
 

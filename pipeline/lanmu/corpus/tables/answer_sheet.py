@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 
-from lanmu.base.formulas import unmarked
 from lanmu.corpus.sheet_format import (
     ANSWER_COLUMNS,
     CONFIRM_WORDS,
@@ -15,6 +14,7 @@ from lanmu.corpus.sheet_format import (
     label_hash,
     parse_key,
     plain_word,
+    unmarked,
 )
 from lanmu.corpus.tables.columns import Column
 

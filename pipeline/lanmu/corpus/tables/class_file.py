@@ -3,10 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from lanmu.base.decoding import MAX_BYTES
-from lanmu.base.errors import LanmuError
-from lanmu.base.list_files import decode_list
-from lanmu.base.messages import list_names
+from lanmu.base.decoding import MAX_BYTES, decode_list
+from lanmu.base.messages import LanmuError, list_names
 from lanmu.corpus.names import part_of
 from lanmu.corpus.request import Request
 from lanmu.corpus.tree import File

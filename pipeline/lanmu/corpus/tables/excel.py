@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import IO, Any
 from xml.etree import ElementTree
 
-from lanmu.base.errors import LanmuError
+from lanmu.base.messages import LanmuError
 from lanmu.corpus.tables.long_texts import LongTexts
 from lanmu.corpus.tables.table import UNCALCULATED, cell_text, check_can_be_read_whole
 from lanmu.corpus.tables.xlsx_package import Cell, column_letters, inspect_sheet, sheet_members

@@ -4,19 +4,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from statistics import median
 
-from lanmu.base.errors import LanmuError
-from lanmu.base.language import tr
-from lanmu.base.messages import list_names
+from lanmu.base.messages import LanmuError, list_names, tr
 from lanmu.corpus.request import Request
 from lanmu.corpus.tables.answer_sheet import AnswerBlock, find_answer_blocks
-from lanmu.corpus.tables.columns import Column, columns_of, is_number, longest_texts
-from lanmu.corpus.tables.header import (
+from lanmu.corpus.tables.columns import (
     BODIES,
     IDS,
     LABELS,
     SUMMARIES,
     TITLES,
+    Column,
+    columns_of,
     find_header,
+    is_number,
+    longest_texts,
     looks_like_a_name,
     plain_name,
 )

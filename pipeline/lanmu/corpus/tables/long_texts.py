@@ -11,7 +11,7 @@ import zipfile
 from typing import IO
 from xml.etree import ElementTree
 
-from lanmu.base.errors import LanmuError
+from lanmu.base.messages import LanmuError
 from lanmu.corpus.tables.xlsx_package import blocks_ending_in
 from lanmu.corpus.unpacking import Spool
 

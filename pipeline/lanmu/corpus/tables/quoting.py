@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from lanmu.base.decoding import MAX_CHARACTERS
-from lanmu.base.errors import LanmuError
+from lanmu.base.messages import LanmuError
 
 NumberedLine = tuple[int, str]
 

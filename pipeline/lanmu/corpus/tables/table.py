@@ -6,13 +6,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import dropwhile, islice, takewhile
 
-from lanmu.base.errors import LanmuError
-from lanmu.base.language import tr
-from lanmu.base.messages import Note
+from lanmu.base.messages import LanmuError, Note, tr
 from lanmu.corpus.document import Document
 from lanmu.corpus.request import OwnLabels, Request, Source, TableNote, TextColumns
 from lanmu.corpus.tables.class_file import class_names
-from lanmu.corpus.tables.header import LABELS, MAX_TITLE_ROWS
+from lanmu.corpus.tables.columns import LABELS, MAX_TITLE_ROWS
 from lanmu.corpus.tables.layout import Layout, LayoutFinder, title_of
 from lanmu.corpus.tree import File
 

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lanmu.base.errors import LanmuError
-from lanmu.base.messages import OnProgress, Progress
+from lanmu.base.messages import LanmuError, OnProgress, Progress
 from lanmu.base.workers import Workers
 from lanmu.corpus.split import shuffled
 from lanmu.segment.index import SegmentedCorpus

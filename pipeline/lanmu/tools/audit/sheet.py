@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lanmu.base.language import tr
+from lanmu.base.messages import tr
 from lanmu.corpus.categories import display_name
 from lanmu.corpus.sheet_format import DocumentKey, correction_choices, label_hash
 from lanmu.segment.index import SegmentedCorpus

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from lanmu.corpus.renames import Renames
+from lanmu.corpus.categories import Renames
 from lanmu.corpus.sheet_format import (
     CONFIRM_WORDS,
     DROP_WORDS,

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from lanmu.base.errors import LanmuError
-from lanmu.base.formulas import unmarked
+from lanmu.base.messages import LanmuError
 from lanmu.corpus.file_types import WORKBOOKS
 from lanmu.corpus.forms.delimited import delimited_table
 from lanmu.corpus.request import Request
@@ -20,6 +19,7 @@ from lanmu.corpus.sheet_format import (
     label_hash,
     parse_key,
     plain_word,
+    unmarked,
 )
 from lanmu.corpus.tables.excel import read_sheets
 from lanmu.corpus.tables.table import UNCALCULATED, Table

@@ -5,17 +5,23 @@ from dataclasses import dataclass
 from itertools import chain, groupby
 
 from lanmu.base.decoding import decode
-from lanmu.base.language import tr
+from lanmu.base.messages import later, tr
 from lanmu.corpus.categories import display_name
 from lanmu.corpus.document import Content, Document
 from lanmu.corpus.sheet_format import ANSWER_COLUMNS, TextKey, correction_choices, free_names
 from lanmu.corpus.tables.table import ABOVE, HEADER, LaidOutTable
-from lanmu.report.wording import reason_text
 from lanmu.tools.predict import CHECK_BELOW, Prediction
 from lanmu.tools.sheets.writing import NewSheet, Row, cut_to_fit
 
 COLUMN_WIDTH = 14
 CORRECTION = ANSWER_COLUMNS.index("correction")
+REASONS = {
+    "no known word": later("no known word"),
+    "damaged file": later("damaged file"),
+    "gibberish": later("gibberish"),
+    "below --min-confidence": later("below --min-confidence"),
+    "below --precision": later("below --precision"),
+}
 
 
 @dataclass(slots=True)
@@ -113,3 +119,8 @@ def listing_sheet(answers: Iterable[Answered], columns: AnswerColumns) -> NewShe
 
     rows = chain([["id", "text", *columns.names]], map(row, answers))
     return NewSheet("Sheet1", rows, widths={0: 24, 1: 60}, choices={2 + CORRECTION: columns.choices})
+
+
+def reason_text(reason: str) -> str:
+    """Why a text has no category."""
+    return tr(REASONS[reason])

@@ -15,7 +15,7 @@ from typing import IO, BinaryIO
 from xml.dom import minidom
 from xml.parsers.expat import ExpatError
 
-from lanmu.base.errors import LanmuError
+from lanmu.base.messages import LanmuError
 from lanmu.corpus.tables.xlsx_package import (
     blocks_ending_in,
     column_letters,

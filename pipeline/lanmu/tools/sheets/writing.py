@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from lanmu.base.errors import LanmuError
-from lanmu.base.formulas import without_formula
+from lanmu.base.messages import LanmuError
+from lanmu.corpus.sheet_format import without_formula
 from lanmu.corpus.tables.table import UNCALCULATED, ValueText
 
 MAX_ROWS, MAX_COLUMNS, MAX_CELL_LENGTH = 1_048_576, 16_384, 32_767  # Excel's own limits
