@@ -31,6 +31,7 @@ KEYWORDS: dict[str, tuple[int, ...] | None] = {
             "_error",
         )
     ),
+    "declare": (4,),  # its help
     **dict.fromkeys(("trn", "later_plural"), (1, 2)),
 }
 

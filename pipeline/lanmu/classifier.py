@@ -14,7 +14,8 @@ from sklearn.exceptions import NotFittedError
 from lanmu.arguments import check_categories, check_texts, check_weights, number_categories, stop_lines
 from lanmu.base.files import replacing
 from lanmu.base.messages import LanmuError, Note, list_names, tr
-from lanmu.base.settings import Settings
+from lanmu.base.settings import Settings, parse_options
+from lanmu.base.values import ENCODER, MODEL, PRECISION, FilePath, parse_value
 from lanmu.base.workers import Workers
 from lanmu.corpus.categories import category_key
 from lanmu.corpus.document import Content, in_batches, text_size
@@ -34,10 +35,8 @@ from lanmu.tools.explain import Explanation, Library, explain
 from lanmu.tools.predict import PredictionCounts, Promise, choose_cutoff, predict_batch
 from lanmu.train.learner import TrainingData
 from lanmu.train.model import Model, Scores
-from lanmu.train.models import MODELS
 from lanmu.train.stage import train_model
 from lanmu.train.storage import load_model, write_model
-from lanmu.workspace.options import OPTIONS, PRECISION, FilePath, one_of, parse_options, parse_value
 
 
 class Classifier(ClassifierMixin, BaseEstimator):
@@ -92,8 +91,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
         To naive Bayes, a text of weight 2 is two copies.
         """
-        name, settings = parse_value("model", str(self.model), one_of(MODELS)) or "nb", self._settings()
-        texts, simplifies = check_texts(X), settings.traditional == "convert"
+        name, settings = parse_value("model", str(self.model), MODEL) or "nb", self._settings()
+        texts, simplifies = check_texts(X), settings.simplifies
         categories, weights = check_categories(y, len(texts)), check_weights(sample_weight, len(texts))
         stop_words = parse_stop_words(stop_lines(self.stopwords), simplify=simplifies)
         preparation = Preparation(load_user_words(self.user_dict, simplify=simplifies), simplifies)
@@ -249,7 +248,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
             traditional="convert" if model.preparation.simplifies else "keep",
             **asdict(model.about.options),
         )
-        named = parse_value("encoder", encoder, OPTIONS["encoder"].type)
+        named = parse_value("encoder", encoder, ENCODER)
         model = model.attached(replace(classifier._workbench(), named_encoder=named))
         classifier.encoder = named or classifier.encoder
         classes = np.array(model.about.classes or model.categories)

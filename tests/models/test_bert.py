@@ -12,10 +12,10 @@ from filling import WRONG, mislabelled_rows, write_corpus
 from invented import articles
 from lanmu import Classifier, Workspace
 from lanmu.base.messages import Progress
+from lanmu.base.settings import parse_options
 from lanmu.models.bert_scorer import fit_head, fit_mix
 from lanmu.tagger.documents import tag_documents
 from lanmu.train.calibration import softmax
-from lanmu.workspace.options import parse_options
 from support import FRAME, HEALTH, SAMPLE, SPORTS, csv_rows, write
 from tiny_encoder import build_encoder
 

@@ -6,12 +6,12 @@ from pathlib import Path
 import click
 
 from lanmu.base.messages import later, tr, trn
+from lanmu.base.settings import OPTIONS, Options
+from lanmu.base.values import MODEL
 from lanmu.cli import console
 from lanmu.cli import options as shared
 from lanmu.cli.help import command
 from lanmu.cli.options import FILE, Checked, Running, WholeNumber
-from lanmu.train.models import MODELS
-from lanmu.workspace.options import OPTIONS, Options, one_of
 
 
 @command(
@@ -36,7 +36,7 @@ from lanmu.workspace.options import OPTIONS, Options, one_of
 @click.option(
     "--model",
     "--models",
-    type=Checked(replace(one_of(MODELS), metavar="NAME")),
+    type=Checked(replace(MODEL, metavar="NAME")),
     help=later("Judge the labels with this model. [default: {audit_model}]"),
 )
 @shared.settings(["rename", "corrections"], [name for name in OPTIONS if name != "models"])

@@ -12,11 +12,11 @@ import click
 
 from lanmu.base.messages import CATALOGUES, DOMAIN, LANGUAGES, VARIABLE, language, later, tr
 from lanmu.base.settings import DEFAULT_ENCODER
+from lanmu.base.values import one_of
 from lanmu.cli import console
 from lanmu.cli.options import Checked
 from lanmu.report.layout import padded, width
 from lanmu.train.models import AUDIT_MODEL, MODELS
-from lanmu.workspace.options import one_of
 
 HELP_VALUES = {"models": ", ".join(MODELS), "default_encoder": DEFAULT_ENCODER, "audit_model": AUDIT_MODEL}
 MAX_TERM_WIDTH = 30

@@ -8,13 +8,13 @@ import click
 from lanmu.base.decoding import BOM
 from lanmu.base.files import check_is_new
 from lanmu.base.messages import later, tr
-from lanmu.base.settings import TEST_OPTIONS
+from lanmu.base.settings import Options, Use, options_for
+from lanmu.base.values import PATH
 from lanmu.cli import console
 from lanmu.cli import options as shared
 from lanmu.cli.console import write_file
 from lanmu.cli.help import command
 from lanmu.cli.options import FILE, Checked, Running, WholeNumber
-from lanmu.workspace.options import PATH, Options
 
 
 @command(
@@ -27,7 +27,7 @@ from lanmu.workspace.options import PATH, Options
 @click.option(
     "--model", metavar="NAME|FILE", help=later("Score this model. [default: those of the last run]")
 )
-@shared.settings(TEST_OPTIONS, TEST_OPTIONS)
+@shared.settings(options_for(Use.TEST), options_for(Use.TEST))
 @shared.running
 def test(corpus: str, model: str | None, options: Options, running: Running) -> None:
     from lanmu.cli.printer import Printer

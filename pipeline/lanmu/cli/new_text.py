@@ -12,13 +12,13 @@ import click
 from lanmu.base.files import check_is_new
 from lanmu.base.messages import later, tr
 from lanmu.base.paths import short_path
-from lanmu.base.settings import PREDICT_OPTIONS, Settings
+from lanmu.base.settings import Options, Settings, Use, options_for, parse_options
+from lanmu.base.values import PRECISION, SHARE, parse_value
 from lanmu.base.workers import Workers
 from lanmu.cli import console
 from lanmu.cli import options as shared
 from lanmu.cli.help import command
 from lanmu.cli.options import FILE, Checked, Running, WholeNumber
-from lanmu.workspace.options import PRECISION, SHARE, Options, parse_options, parse_value
 
 if TYPE_CHECKING:
     from lanmu.corpus.document import Document
@@ -96,7 +96,7 @@ def _documents(paths: list[Path], request: "Request") -> Iterator["Document"]:
     metavar="FILE",
     help=later("Write a new .xlsx, .csv or .jsonl file. A table comes back whole, with the answers added."),
 )
-@shared.settings(PREDICT_OPTIONS, PREDICT_OPTIONS)
+@shared.settings(options_for(Use.PREDICT), options_for(Use.PREDICT))
 @shared.running
 def predict(
     paths: tuple[Path, ...],

@@ -10,22 +10,18 @@ from typing import Any
 import click
 
 from lanmu.base.messages import LanmuError, later, tr
-from lanmu.base.settings import REPEATED_OPTIONS, SEGMENT_OPTIONS, option_name
-from lanmu.workspace.options import OPTIONS, PATH, ValueType
+from lanmu.base.settings import OPTIONS, option_name
+from lanmu.base.values import PATH, ValueType
 
 Decorator = Callable[[Any], Any]
-CORPUS = tuple(name for name in OPTIONS if name in SEGMENT_OPTIONS)
-WORDS = ("pos", "min_count", "stopwords")
-SELECTION = ("select", "max_words")
 FILE = click.Path(path_type=Path, readable=False)  # The commands check it, with messages of their own.
-ESTIMATES = ("alpha", "prior")
 
 
 class Checked(click.ParamType):
     """Refuses bad text with a usage error. Good text is passed on as it is."""
 
     def __init__(self, value_type: ValueType) -> None:
-        self.name, self.value_type = value_type.metavar, value_type
+        self.name, self.value_type = value_type.metavar or "|".join(value_type.choices), value_type
 
     def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
         return self.name
@@ -73,7 +69,7 @@ def settings(shown: Collection[str], accepted: Collection[str] = OPTIONS) -> Dec
             type=Checked(OPTIONS[name].type),
             help=OPTIONS[name].help,
             hidden=name not in shown,
-            multiple=name in REPEATED_OPTIONS,
+            multiple=OPTIONS[name].is_repeated,
         )
         for name in accepted
     ]

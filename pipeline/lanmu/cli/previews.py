@@ -8,20 +8,21 @@ import click
 
 from lanmu.base.messages import later, tr, trn
 from lanmu.base.paths import short_path
-from lanmu.base.settings import UNSET
+from lanmu.base.settings import Options, Use, options_for
+from lanmu.base.values import MODEL_NAMES, SIZES, UNSET, several_of
 from lanmu.cli import console
 from lanmu.cli import options as shared
 from lanmu.cli.help import command
 from lanmu.cli.options import Checked, Running, WholeNumber
 from lanmu.dictionary.selection import SELECTORS
 from lanmu.report.layout import percent, table
-from lanmu.workspace.options import OPTIONS, SIZES, Options, several_of
 
 if TYPE_CHECKING:
     from lanmu.tools.compare import SettingResult
     from lanmu.tools.suggest import Suggestion
 
 SUGGESTIONS_SHOWN, MAX_RESULTS_SHOWN, LEADERS_SHOWN = 25, 60, 12
+_FILTER_OPTIONS = ("pos", "min_count", "stopwords")
 
 
 @command(
@@ -36,7 +37,7 @@ SUGGESTIONS_SHOWN, MAX_RESULTS_SHOWN, LEADERS_SHOWN = 25, 60, 12
 @click.option(
     "--apply", is_flag=True, help=later("Append them to the stop list (the first, if there are several).")
 )
-@shared.settings(shared.WORDS)
+@shared.settings(_FILTER_OPTIONS)
 @shared.running
 def suggest(top: int | None, apply: bool, options: Options, running: Running) -> None:
     from lanmu.cli.printer import Printer
@@ -107,7 +108,7 @@ def _suggestion_table(suggestions: list["Suggestion"], limit: int) -> str:
     return text
 
 
-_COMPARE_OPTIONS = (*shared.WORDS, *shared.ESTIMATES, "encoder")
+_COMPARE_OPTIONS = (*_FILTER_OPTIONS, *options_for(Use.FORMULA))
 
 
 @command(
@@ -120,7 +121,7 @@ _COMPARE_OPTIONS = (*shared.WORDS, *shared.ESTIMATES, "encoder")
 @shared.corpus_argument
 @click.option(
     "--models",
-    type=Checked(OPTIONS["models"].type),
+    type=Checked(MODEL_NAMES),
     help=later("Compare these models. [default: those that use the dictionary]"),
 )
 @click.option(
@@ -142,7 +143,7 @@ _COMPARE_OPTIONS = (*shared.WORDS, *shared.ESTIMATES, "encoder")
     metavar="N",
     help=later("Use this many folds. [default: 5]"),
 )
-@shared.settings(_COMPARE_OPTIONS, shared.CORPUS + _COMPARE_OPTIONS)
+@shared.settings(_COMPARE_OPTIONS, options_for(Use.SEGMENT) + _COMPARE_OPTIONS)
 @shared.running
 def compare(
     corpus: str | None,
@@ -155,10 +156,12 @@ def compare(
 ) -> None:
     from lanmu.cli.printer import Printer
 
-    printer, options["models"] = Printer(running), models
+    printer = Printer(running)
     selectors = UNSET if sizes and sizes.lower() == UNSET else selectors
     with printer.workspace as workspace:
-        result = workspace.compare(corpus, selectors=selectors, sizes=sizes, folds=folds, **options)
+        result = workspace.compare(
+            corpus, models=models, selectors=selectors, sizes=sizes, folds=folds, **options
+        )
     best = printer.command("run", *result.best_arguments)
     if running.as_json:
         rows = [asdict(row) for row in result.results]

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 import click
 
 from lanmu.base.messages import later, tr
+from lanmu.base.settings import Options
 from lanmu.cli import console
 from lanmu.cli import options as shared
 from lanmu.cli.help import command
 from lanmu.cli.options import Running, WholeNumber
 from lanmu.cli.startup import prepare_to_stay
-from lanmu.workspace.options import Options
 
 if TYPE_CHECKING:
     from lanmu.web.server import Server

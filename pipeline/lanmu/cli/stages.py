@@ -7,11 +7,11 @@ import click
 
 from lanmu.base.messages import LanmuError, later, tr, trn
 from lanmu.base.paths import short_path
+from lanmu.base.settings import OPTIONS, Options, Use, options_for
 from lanmu.cli import console
 from lanmu.cli import options as shared
 from lanmu.cli.help import command
 from lanmu.cli.options import Running
-from lanmu.workspace.options import OPTIONS, Options
 
 if TYPE_CHECKING:
     from lanmu.cli.printer import Printer
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     )
 )
 @shared.corpus_argument
-@shared.settings(shared.CORPUS)
+@shared.settings(options_for(Use.SEGMENT))
 @click.option("--export", metavar="DIR", help=later("Also write the documents as word/pos text files."))
 @shared.force_option
 @shared.running
@@ -64,7 +64,7 @@ def segment(corpus: str | None, options: Options, export: str | None, force: boo
         "stop list."
     )
 )
-@shared.settings(shared.WORDS + shared.SELECTION)
+@shared.settings(options_for(Use.DICTIONARY))
 @click.option(
     "--why",
     metavar="WORD",
@@ -101,7 +101,7 @@ def dictionary(options: Options, why: tuple[str, ...], force: bool, running: Run
 
 
 @command(later("Stage 3: train the models."))
-@shared.settings(("models", *shared.ESTIMATES, "encoder"))
+@shared.settings(options_for(Use.TRAIN))
 @click.option(
     "--final", is_flag=True, help=later("Train on the test documents too, for `lanmu predict` to use.")
 )

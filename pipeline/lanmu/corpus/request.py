@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any, Protocol
 
 from lanmu.base.messages import LanmuError, Note
-from lanmu.base.settings import READING_OPTIONS, Settings, option_name
+from lanmu.base.settings import Settings, Use, option_name, options_for
 from lanmu.base.streams import UnreadableText, first_lines, stream_lines
 from lanmu.corpus.document import Document
 from lanmu.corpus.file_types import is_class_file
@@ -94,7 +94,7 @@ class Request:
         return not self.is_new_text and self.category is None
 
     def option(self, name: str) -> str | None:
-        """One of the READING_OPTIONS. A reader asks only where it matters, so the rest had no effect."""
+        """One of the readers' options. A reader asks only where it matters, so the rest had no effect."""
         self.log.used_options.add(name)
         return getattr(self.options, name)
 
@@ -103,7 +103,7 @@ class Request:
         used = self.log.used_options
         if not self.log.tables:  # Whole files are decoded later.
             used = used | {"encoding"}
-        unused = (name for name in READING_OPTIONS if name not in used)
+        unused = (name for name in options_for(Use.READERS) if name not in used)
         idle = [option_name(name) for name in unused if getattr(self.options, name)]
         return [Note.listing("idle_reading_options", idle)] if idle else []
 

@@ -8,7 +8,7 @@ from lanmu.base.cleaning import normal_forms, simplify_words
 from lanmu.base.decoding import read_list
 
 SUGGEST_MARK = "lanmu suggest"  # Its comment has this in every language.
-SEPARATOR = re.compile(r"[,，、;；]")
+BETWEEN_WORDS = re.compile(r"[,，、;；]")
 _TAGGED = re.compile(r"(.+)/([a-z][a-z0-9_]*)")
 _QUOTED = re.compile(r"""(["'])(\w.*)\1""")
 _COUNTED = re.compile(r"(\S+)\s+[0-9]+(?:\s+[a-z]{1,4})?")
@@ -27,7 +27,7 @@ def _words_on(line: str) -> list[str]:
     words = []
     for field in [counted[1]] if counted else line.split():
         # A separator that stands alone on its line is itself the word.
-        for word in [field] if len(field) == 1 and (counted or field == line) else SEPARATOR.split(field):
+        for word in [field] if len(field) == 1 and (counted or field == line) else BETWEEN_WORDS.split(field):
             word = quoted[2] if (quoted := _QUOTED.fullmatch(word)) else word
             tagged = _TAGGED.fullmatch(word)
             words.append(tagged[1] if tagged and _is_tag(tagged[1], tagged[2]) else word)

@@ -11,7 +11,7 @@ from pathlib import Path
 from lanmu.base.digests import digest, stamp
 from lanmu.base.files import read_json, write_json
 from lanmu.base.messages import LanmuError, Note
-from lanmu.base.settings import HUB_NAME
+from lanmu.base.values import HUB_NAME
 from lanmu.tagger import prepared
 
 # Weights in other formats are pickles, and a repository's .py files are code. Neither is ever fetched.

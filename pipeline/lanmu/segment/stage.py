@@ -10,7 +10,7 @@ from lanmu.base.archive import Archive, DamagedArchive
 from lanmu.base.digests import digest, stamp
 from lanmu.base.files import discard
 from lanmu.base.messages import OnProgress, Progress
-from lanmu.base.settings import SEGMENT_OPTIONS, Settings
+from lanmu.base.settings import Settings
 from lanmu.base.workers import Workers
 from lanmu.corpus.document import Content, in_batches
 from lanmu.corpus.readers import CorpusFiles, read_corpus, readers
@@ -48,16 +48,14 @@ def segment_corpus(
     tagging = digest(cache.code, settings.encoding, settings.traditional, user_lines)
     shard_folder = cache.folder / f"tagged-{tagging}"
     # The files are stamped before they are read, so that an edit during the run is seen next time.
-    inputs = digest(
-        tagging, settings.only(*SEGMENT_OPTIONS), stamp([*files.paths(), *_existing(settings.corrections)])
-    )
+    inputs = digest(tagging, settings.of_corpus(), stamp([*files.paths(), *_existing(settings.corrections)]))
     if cache.reuses and (corpus := _current_index(cache.folder / INDEX_FILE, inputs, shard_folder)):
         return corpus
     # A run after a stop-list edit has ended above, and does not wait for these.
     from lanmu.segment.indexer import CorpusIndexer
     from lanmu.tools.corrections.reading import read_corrections
 
-    simplifies = settings.traditional == "convert"
+    simplifies = settings.simplifies
     preparation = Preparation(load_user_words(user_lines, simplify=simplifies), simplifies)
     if cache.may_tag:
         shard_folder.mkdir(parents=True, exist_ok=True)

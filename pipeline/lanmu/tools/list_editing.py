@@ -10,7 +10,7 @@ from pathlib import Path
 from lanmu.base.decoding import ListFile, read_list
 from lanmu.base.files import read_if_there, replacing
 from lanmu.base.messages import LanmuError
-from lanmu.dictionary.stopwords import COMMENT, SEPARATOR, parse_stop_words, suggested_lines
+from lanmu.dictionary.stopwords import BETWEEN_WORDS, COMMENT, parse_stop_words, suggested_lines
 
 
 def append_words(path: Path, words: list[str], comment: str | None = None) -> None:
@@ -52,7 +52,7 @@ def _line_without(line: str, words: Collection[str], simplify: bool) -> str:
         return line
     body, kept = line.rstrip("\r\n"), read(line).difference(words)
     comment = match[0].strip() if (match := COMMENT.search(body)) else ""
-    typed = SEPARATOR.sub(" ", body.removesuffix(comment)).split()
+    typed = BETWEEN_WORDS.sub(" ", body.removesuffix(comment)).split()
     fields = [field for field in typed if read(field) and read(field) <= kept]
     # With a space between them, 记者 and 2008 would read as a word and its count.
     rest = " ".join(fields) if read(" ".join(fields)) == kept else ",".join(sorted(kept))

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from lanmu.base import archive
 from lanmu.base.matrices import Matrix, find_keys, merge_columns, with_values
-from lanmu.base.settings import DICTIONARY_OPTIONS, Settings
+from lanmu.base.settings import Settings, Use, options_for
 from lanmu.base.strings import word_keys
 from lanmu.dictionary.counts import ClassCounts, DocumentCounts, count_words
 from lanmu.dictionary.filters import is_stop_word, kept_terms
@@ -132,10 +132,10 @@ class DictionaryLearner(ABC):
 
     @property
     def options(self) -> tuple[str, ...]:
-        return (*DICTIONARY_OPTIONS, "alpha", "prior")
+        return (*options_for(Use.WORDS), "alpha", "prior")
 
     def inputs(self, settings: Settings, workbench: Workbench) -> object:
-        return settings.only(*DICTIONARY_OPTIONS, "alpha", "prior")
+        return settings.only(*options_for(Use.WORDS), "alpha", "prior")
 
     def vectors(self, counts: Matrix) -> Matrix:
         """What the weights are multiplied by.

@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from lanmu.base.messages import LanmuError
-from lanmu.base.settings import MODEL_OPTIONS
+from lanmu.base.settings import Use, options_for
 
 if TYPE_CHECKING:
     from lanmu.train.learner import Learner
@@ -26,7 +26,6 @@ MODELS = {
     "sum-idf": "lanmu.train.naive_bayes:SUM_IDF",
     "sum": "lanmu.train.naive_bayes:SUM",
 }
-NEEDING_EXTRAS = ("bert",)  # `--models all` leaves these out.
 FEW_DOCUMENTS, SHORT_LENGTH = 100, 60  # in the median category, and characters in the median document
 AUDIT_MODEL = "svm"  # It judges the labels, unless `audit` is given another.
 
@@ -52,7 +51,7 @@ def any_uses_dictionary(names: Iterable[str]) -> bool:
 def idle_options(given: Iterable[str], names: Collection[str]) -> list[str]:
     """Those of the given options that shape some model, but none of these."""
     used = {option for name in names for option in learner_for(name).options}
-    return [option for option in given if option in MODEL_OPTIONS and option not in used]
+    return [option for option in given if option in options_for(Use.MODEL) and option not in used]
 
 
 def suggested_model(in_use: Collection[str], category_size: float, document_length: float) -> str | None:

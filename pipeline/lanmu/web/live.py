@@ -12,14 +12,14 @@ from typing import Any
 from lanmu.base.digests import stamp
 from lanmu.base.files import read_if_there
 from lanmu.base.messages import LanmuError, Note, Progress
-from lanmu.base.settings import SEGMENT_OPTIONS, Changes
+from lanmu.base.settings import Options, parse_options
+from lanmu.base.values import FilePath
 from lanmu.report.page import Page, PageInputs, start_suggestions
 from lanmu.segment.stage import INDEX_FILE, NeedsTagging
 from lanmu.tools.changes import Snapshot
 from lanmu.train.models import MODELS
 from lanmu.workspace import choosing, reports, stages
 from lanmu.workspace.folder import nothing_trained
-from lanmu.workspace.options import FilePath, parse_options
 from lanmu.workspace.pipeline import Pipeline, Role, model_file
 from lanmu.workspace.results import Event, OnEvent
 from lanmu.workspace.workspace import Workspace
@@ -112,7 +112,7 @@ class LiveWorkspace(Workspace):
     def change_options(self, options: dict[str, object]) -> None:
         self._ask(parse_options(options))
 
-    def _ask(self, options: Changes) -> None:
+    def _ask(self, options: Options) -> None:
         with self._state_lock:
             self._asked_options |= options
             self._is_asked.set()
@@ -159,7 +159,7 @@ class LiveWorkspace(Workspace):
         with self._state_lock:
             self._update(is_busy=self._is_asked.is_set(), progress=None, problem=problem)
 
-    def _attempt(self, options: Changes, is_quick: bool) -> Exception | None:
+    def _attempt(self, options: Options, is_quick: bool) -> Exception | None:
         """The page shows what went wrong, and the last good figures stay."""
         at_start, start, self._retry_at = self._look(self._watched), time.monotonic(), math.inf
         try:
@@ -172,7 +172,7 @@ class LiveWorkspace(Workspace):
         self._is_edited = False
         return None
 
-    def _run(self, options: Changes, is_quick: bool) -> None:
+    def _run(self, options: Options, is_quick: bool) -> None:
         """A quick run takes the corpus as it was, and looks at its files only after the figures are out."""
         self._check_folder()
         if not self._is_edited and self._keeps_saved_model():
@@ -222,9 +222,7 @@ class LiveWorkspace(Workspace):
         figures, index = self.state.figures, pipeline.work.cache / INDEX_FILE
         if figures is None or not index.is_file() or stamp([str(index)]) != self._index_stamp:
             return False
-        if figures.inputs.dictionary.settings.only(*SEGMENT_OPTIONS) != pipeline.settings.only(
-            *SEGMENT_OPTIONS
-        ):
+        if figures.inputs.dictionary.settings.of_corpus() != pipeline.settings.of_corpus():
             return False
         pipeline.corpus = figures.inputs.corpus
         return True

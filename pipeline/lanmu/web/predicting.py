@@ -18,6 +18,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from lanmu.base.messages import LanmuError, Note
+from lanmu.base.values import COUNT, PRECISION, SHARE, parse_value
 from lanmu.base.version import VERSION
 from lanmu.corpus.document import Content, Document, in_batches
 from lanmu.report.wording import note_text
@@ -33,7 +34,6 @@ from lanmu.tools.predict import (
 from lanmu.train.model import Model
 from lanmu.web.messages import MAX_BODY_BYTES, MAX_TEXTS, json_response, read_object, strings
 from lanmu.workspace.choosing import ChosenModel
-from lanmu.workspace.options import COUNT, PRECISION, SHARE, parse_value
 from lanmu.workspace.workspace import Workspace
 
 MAX_JOINED_BYTES = 100_000  # A larger request gains nothing from company, and would only hold it up.

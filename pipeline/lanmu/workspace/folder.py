@@ -13,7 +13,7 @@ from lanmu.base.files import discard, write_bytes
 from lanmu.base.messages import LanmuError, Note
 from lanmu.base.outputs import Outputs
 from lanmu.base.paths import command_line, is_inside, is_same, lanmu_command, short_path
-from lanmu.base.settings import SHIPPED_STOP_LIST, Changes, Settings
+from lanmu.base.settings import SHIPPED_STOP_LIST, Options, Settings
 from lanmu.corpus.tree import WORK_MARK
 from lanmu.workspace.remembered import STOP_LIST, Remembered, load_remembered, portable, save_remembered
 
@@ -112,10 +112,10 @@ class WorkFolder:
         project = self.remembered.project
         return str(Path(path).relative_to(project)) if Path(path).is_relative_to(project) else path
 
-    def is_another_corpus(self, given: Changes) -> bool:
+    def is_another_corpus(self, given: Options) -> bool:
         return "corpus" in given and not _is_corpus_of(self.remembered.settings, given)
 
-    def starting_point(self, given: Changes) -> Settings:
+    def starting_point(self, given: Options) -> Settings:
         """The remembered settings, or the defaults if `given` names another corpus."""
         if not self.is_another_corpus(given):
             return self.remembered.settings
@@ -184,7 +184,7 @@ class WorkFolder:
         return target
 
 
-def _is_corpus_of(settings: Settings, given: Changes) -> bool:
+def _is_corpus_of(settings: Settings, given: Options) -> bool:
     return is_same(Settings().updated({"corpus": given["corpus"]}).corpus_path, settings.corpus_path)
 
 

@@ -11,7 +11,7 @@ from lanmu.base.files import DamagedCache, reject_cache_file
 from lanmu.base.messages import LanmuError, Note
 from lanmu.base.outputs import FileInTheWay
 from lanmu.base.paths import short_path
-from lanmu.base.settings import SEGMENT_OPTIONS, Changes, Settings, option_name
+from lanmu.base.settings import Options, Settings, option_name
 from lanmu.base.workers import Workers
 from lanmu.corpus.readers import check_exists
 from lanmu.train.models import MODELS, idle_options
@@ -39,12 +39,12 @@ class Opener:
         except DamagedArchive as error:
             reject_cache_file(error.path)
 
-    def name_idle_options(self, given: Changes, models: Collection[str]) -> None:
+    def name_idle_options(self, given: Options, models: Collection[str]) -> None:
         if idle := idle_options((name for name, value in given.items() if value is not None), models):
             self.on_event(Note.listing("idle_options", map(option_name, idle), ", ".join(models)))
 
     @contextmanager
-    def for_stage(self, given: Changes, forced: Collection[str] = ()) -> Iterator[Pipeline]:
+    def for_stage(self, given: Options, forced: Collection[str] = ()) -> Iterator[Pipeline]:
         """The given options are remembered, unless they turn out to be bad."""
         work = self.work
         if corpus := given.get("corpus"):
@@ -92,7 +92,7 @@ class Opener:
                 raise
 
     @contextmanager
-    def for_preview(self, given: Changes, *, starts_project: bool = False) -> Iterator[Pipeline]:
+    def for_preview(self, given: Options, *, starts_project: bool = False) -> Iterator[Pipeline]:
         """The given options last for this command only.
 
         In a new work folder, `starts_project` remembers the corpus and its split. Otherwise nothing is left.
@@ -127,4 +127,4 @@ class Opener:
 
 
 def _with_corpus_of(settings: Settings, other: Settings) -> Settings:
-    return replace(settings, **other.only(*SEGMENT_OPTIONS))  # type: ignore[arg-type]
+    return replace(settings, **other.of_corpus())

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from lanmu.base.digests import checksum, digest
 from lanmu.base.files import read_if_there, read_json, write_json
 from lanmu.base.messages import LanmuError, Note
-from lanmu.base.settings import DICTIONARY_OPTIONS, SEGMENT_OPTIONS, SHIPPED_STOP_LIST, Settings
+from lanmu.base.settings import SHIPPED_STOP_LIST, Settings, Use, options_for
 from lanmu.base.source import source_digest
 from lanmu.base.workers import Workers
 from lanmu.dictionary.counts import TrainingCounts, count_words, load_counts, save_counts
@@ -98,7 +98,8 @@ class Pipeline:
             work.cache,
             self.code["segment"],
             reuses="segment" not in self.forced,
-            saves_index=self.role is not Role.READER and self._is_remembered(*SEGMENT_OPTIONS),
+            saves_index=self.role is not Role.READER
+            and self._is_remembered("corpus", *options_for(Use.SEGMENT)),
             may_tag=self.role is not Role.READER,
         )
         lists = [
@@ -156,7 +157,7 @@ class Pipeline:
 
     def normal_words(self, lines: list[str]) -> frozenset[str]:
         """The words on these lines, as the dictionary would spell them."""
-        return parse_stop_words(lines, simplify=self.settings.traditional == "convert")
+        return parse_stop_words(lines, simplify=self.settings.simplifies)
 
     def _kept(self, name: str, inputs: str, make: Callable[[], T]) -> T:
         if name not in self.memory or self.memory[name][0] != inputs:
@@ -178,7 +179,7 @@ class Pipeline:
             counts = count_words(
                 corpus.train, len(corpus.trained_categories), self.settings.pos, self.workers
             )
-            if self._is_remembered("pos", *SEGMENT_OPTIONS):
+            if self._is_remembered("pos", "corpus", *options_for(Use.SEGMENT)):
                 save_counts(path, self._count_inputs, counts)
         return counts
 
@@ -196,7 +197,7 @@ class Pipeline:
         )
 
     def update_dictionary(self, why: list[str]) -> DictionaryResult:
-        dictionary, inputs = self.dictionary, self.inputs("dictionary", *DICTIONARY_OPTIONS)
+        dictionary, inputs = self.dictionary, self.inputs("dictionary", *options_for(Use.WORDS))
         if any_uses_dictionary(self.settings.models):
             check_usable(dictionary)
         is_due = "dictionary" in self.forced or not self.work.outputs.is_current(DICTIONARY_FILE, inputs)

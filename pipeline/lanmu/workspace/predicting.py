@@ -11,7 +11,7 @@ import numpy as np
 
 from lanmu.base.files import check_is_new, creating
 from lanmu.base.messages import LanmuError, Note, Progress, tr
-from lanmu.base.settings import PREDICT_OPTIONS, Changes, Settings
+from lanmu.base.settings import Options, Settings, Use, options_for
 from lanmu.base.workers import Workers
 from lanmu.corpus.document import Content, Document, in_batches
 from lanmu.corpus.file_types import is_table
@@ -35,7 +35,7 @@ _FLAW_NOTES = {Flaw.DAMAGED: "new_damaged", Flaw.GIBBERISH: "new_gibberish", Fla
 
 @dataclass(frozen=True)
 class PredictOptions:
-    reading: Changes
+    reading: Options
     top: int = 1
     min_confidence: float | None = None
     precision: float | None = None
@@ -139,7 +139,7 @@ class Predictor:
 @contextmanager
 def start_predictor(chosen: ChosenModel, options: PredictOptions, workers: Workers) -> Iterator[Predictor]:
     model = chosen.model
-    if others := [name for name in options.reading if name not in PREDICT_OPTIONS]:
+    if others := [name for name in options.reading if name not in options_for(Use.PREDICT)]:
         raise LanmuError(
             "predict() changes no model, so it takes no {option}. Give that to run().", option=others[0]
         )

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from lanmu.base.files import from_json, patiently, read_json, write_json
 from lanmu.base.messages import LanmuError, Note
-from lanmu.base.settings import PATH_OPTIONS, Settings
+from lanmu.base.settings import Settings
 from lanmu.corpus.tree import WORK_MARK
 
 FORMAT = 2
@@ -107,25 +107,14 @@ def _from_format_2(
 
 def _has_own_files(settings: Settings, header: _Header, work: Path) -> bool:
     """Whether any of the project's files has come along to where the work folder is now."""
-    stored = filter(
-        None,
-        (
-            settings.corpus,
-            settings.test,
-            settings.user_dict,
-            *settings.corrections,
-            *settings.stopwords,
-            header.stop_list,
-        ),
-    )
+    stored = [*settings.files(), *filter(None, [header.stop_list])]
     return any(_joined(work, path).exists() for path in stored if not Path(path).is_absolute())
 
 
 def _from_format_1(settings: Settings, work: Path) -> Remembered:
     """Format 1 has absolute paths, which are wrong if the project has been copied or moved since."""
     last_list = read_json(work / WORK_MARK / _FORMAT_1_STOP_LIST, str)
-    named = (settings.corpus, settings.test, settings.user_dict, *settings.stopwords, last_list)
-    paths = [Path(path) for path in named if path]
+    paths = [Path(path) for path in (*settings.files(), last_list) if path]
     old_project, project = _find_move(paths, work, settings)
 
     def moved(path: str) -> str:
@@ -166,6 +155,6 @@ def _holds_original(folder: Path, settings: Settings) -> bool:
     ):
         if stored := read_json(file, Settings):
             theirs = stored.with_paths(partial(_absolute, file.parents[1]))
-            if theirs.only(*PATH_OPTIONS) == settings.only(*PATH_OPTIONS):
+            if theirs.files() == settings.files():
                 return True
     return False

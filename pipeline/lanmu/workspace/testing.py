@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lanmu.base.messages import LanmuError, Note
 from lanmu.base.paths import lanmu_command, short_path
-from lanmu.base.settings import TEST_OPTIONS, Changes, Settings
+from lanmu.base.settings import Options, Settings, Use, options_for
 from lanmu.base.workers import Workers
 from lanmu.corpus.readers import CorpusFiles, read_corpus, readers
 from lanmu.corpus.request import Request
@@ -63,11 +63,11 @@ def score_candidates(
         return score_other_news(candidates.models, source, request, workers, on_event)
 
 
-def reading_settings(given: Changes) -> Settings:
+def reading_settings(given: Options) -> Settings:
     """The work folder's own options are for another corpus, so these start from the defaults."""
     if not given.get("corpus"):
         raise LanmuError("Name the corpus to test on.")
-    if others := [name for name in given if name not in ("corpus", *TEST_OPTIONS)]:
+    if others := [name for name in given if name not in ("corpus", *options_for(Use.TEST))]:
         raise LanmuError(
             "test() changes no model, so it takes no {option}. Give that to run().", option=others[0]
         )

@@ -5,11 +5,24 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Self, Unpack
+from typing import Any, Self
 
 from lanmu.base.files import write_bytes
 from lanmu.base.messages import LanmuError, Note, tr
-from lanmu.base.settings import SHIPPED_STOP_LIST, Changes, Settings, option_name
+from lanmu.base.settings import SHIPPED_STOP_LIST, Options, Settings, option_name, parse_options
+from lanmu.base.values import (
+    COUNT,
+    ENCODER,
+    MODEL,
+    MODEL_NAMES,
+    PRECISION,
+    SHARE,
+    SIZES,
+    FilePath,
+    Names,
+    parse_value,
+    several_of,
+)
 from lanmu.base.workers import Workers, start_workers
 from lanmu.dictionary.selection import SELECTORS
 from lanmu.dictionary.stage import check_usable
@@ -30,20 +43,6 @@ from lanmu.workspace import choosing, comparison, reports, stages, testing
 from lanmu.workspace.folder import WorkFolder, no_corpus_yet
 from lanmu.workspace.history import History
 from lanmu.workspace.opening import Opener
-from lanmu.workspace.options import (
-    COUNT,
-    OPTIONS,
-    PRECISION,
-    SHARE,
-    SIZES,
-    FilePath,
-    Names,
-    Options,
-    one_of,
-    parse_options,
-    parse_value,
-    several_of,
-)
 from lanmu.workspace.pipeline import STAGE_CODE, Pipeline, Role
 from lanmu.workspace.results import (
     AuditResult,
@@ -122,7 +121,7 @@ class Workspace:
         *,
         export: FilePath | None = None,
         force: bool = False,
-        **options: Unpack[Options],
+        **options: Any,
     ) -> SegmentResult:
         """Stage 1: read, split and tag the corpus. `export` is a folder for its `word/pos` files."""
         target = Path(export).expanduser().resolve() if export else None
@@ -134,14 +133,12 @@ class Workspace:
                 export_corpus(pipeline.corpus, target, self.workers)
             return result
 
-    def dictionary(
-        self, *, why: Names = (), force: bool = False, **options: Unpack[Options]
-    ) -> DictionaryResult:
+    def dictionary(self, *, why: Names = (), force: bool = False, **options: Any) -> DictionaryResult:
         """Stage 2: choose the words, and write dict.txt. The result tells what became of the words `why`."""
         with self._open().for_stage(parse_options(options), ["dictionary"] * force) as pipeline:
             return stages.dictionary(pipeline, _lines(why))
 
-    def train(self, *, final: bool = False, force: bool = False, **options: Unpack[Options]) -> TrainResult:
+    def train(self, *, final: bool = False, force: bool = False, **options: Any) -> TrainResult:
         """Stage 3: train the models.
 
         `final` ones learn from the test documents too, and are never evaluated.
@@ -151,13 +148,11 @@ class Workspace:
         with self._open().for_stage(parse_options(options), ["train"] * force) as pipeline:
             return stages.train(pipeline, final)
 
-    def evaluate(self, **options: Unpack[Options]) -> EvaluationResult:
+    def evaluate(self, **options: Any) -> EvaluationResult:
         """Stage 4: score the models on the test documents, and write the reports. It is always redone."""
         return self.run(**options)
 
-    def run(
-        self, corpus: FilePath | None = None, *, force: bool = False, **options: Unpack[Options]
-    ) -> EvaluationResult:
+    def run(self, corpus: FilePath | None = None, *, force: bool = False, **options: Any) -> EvaluationResult:
         """All four stages."""
         with self._open().for_stage(parse_options(options, corpus), STAGE_CODE if force else ()) as pipeline:
             stages.before_training(pipeline)
@@ -194,7 +189,7 @@ class Workspace:
         """Take the words off every list."""
         self.add_stop_words([])  # The default list may not exist yet.
         pipeline = self._list_reader()
-        simplify = pipeline.settings.traditional == "convert"
+        simplify = pipeline.settings.simplifies
         remove_words(self.stop_lists, pipeline.normal_words(_lines(words)), simplify=simplify)
 
     def _list_reader(self) -> Pipeline:
@@ -203,9 +198,7 @@ class Workspace:
 
     # Previews, whose options last for the one call
 
-    def suggest(
-        self, top: int | None = None, *, apply: bool = False, **options: Unpack[Options]
-    ) -> SuggestResult:
+    def suggest(self, top: int | None = None, *, apply: bool = False, **options: Any) -> SuggestResult:
         """Propose stop words from the training documents. `apply` appends them to the first list."""
         opener, top = self._open(), parse_value("top", top, COUNT) or MAX_SUGGESTIONS
         if apply and not opener.work.has_project:
@@ -236,7 +229,7 @@ class Workspace:
         selectors: Names | None = None,
         sizes: str | Iterable[int] | None = None,
         folds: int = DEFAULT_FOLDS,
-        **options: Unpack[Options],
+        **options: Any,
     ) -> CompareResult:
         """Cross-validate `models`, `selectors` and dictionary `sizes` on the training documents.
 
@@ -271,7 +264,7 @@ class Workspace:
         top: int | None = None,
         output: FilePath | None = None,
         model: str | None = None,
-        **options: Unpack[Options],
+        **options: Any,
     ) -> AuditResult:
         """Find what is wrong with the corpus.
 
@@ -279,7 +272,7 @@ class Workspace:
         """
         from lanmu.workspace.auditing import run_audit
 
-        judge = parse_value("model", model, one_of(MODELS)) or AUDIT_MODEL
+        judge = parse_value("model", model, MODEL) or AUDIT_MODEL
         top = parse_value("top", top, COUNT)
         given = parse_options(options, corpus)
         self._open().name_idle_options(given, [judge])
@@ -321,7 +314,7 @@ class Workspace:
         corpus: FilePath,
         *,
         model: FilePath | None = None,
-        **options: Unpack[Options],
+        **options: Any,
     ) -> OtherNewsReport:
         """Score the trained models, or the one of this name or file, on another labelled corpus.
 
@@ -345,7 +338,7 @@ class Workspace:
         min_confidence: float | None = None,
         top: int = 1,
         lines: bool = False,
-        **options: Unpack[Options],
+        **options: Any,
     ) -> PredictResult:
         """Classify a table, a file or a folder.
 
@@ -377,7 +370,7 @@ class Workspace:
         with self._open().for_reading() as pipeline:
             if not pipeline.settings.corpus:
                 self._on_event(Note("sample_model"))
-            return choosing.model_for_new_text(pipeline, parse_value("model", choice, one_of(MODELS)))
+            return choosing.model_for_new_text(pipeline, parse_value("model", choice, MODEL))
 
     def is_outdated(self, chosen: choosing.ChosenModel) -> bool | None:
         """Whether training would now give another model than this one, or None if nobody can tell."""
@@ -390,7 +383,7 @@ class Workspace:
 
     def _model_from_file(self, choice: FilePath | None, encoder: FilePath | None) -> Model | None:
         """None if `choice` is no file. `encoder` says where the file's encoder is, or allows its download."""
-        named = parse_value("encoder", encoder, OPTIONS["encoder"].type)
+        named = parse_value("encoder", encoder, ENCODER)
         if choice and is_model_file(choice):
             model = load_model(Path(choice))
             self._open().name_idle_options({"encoder": named}, [model.name])
@@ -408,7 +401,7 @@ class Workspace:
 
     def _saved_path(self, name: object, final: bool | None) -> Path:
         with self._open().for_reading() as pipeline:
-            saved = choosing.saved_model(pipeline, parse_value("model", name, one_of(MODELS)), final=final)
+            saved = choosing.saved_model(pipeline, parse_value("model", name, MODEL), final=final)
             choosing.check_if_outdated(pipeline, saved)
             return saved.path
 
@@ -434,7 +427,7 @@ def _plan(models: object, selectors: Names | None, sizes: str | Iterable[int] | 
         raise LanmuError("folds={folds!r}: give a whole number from 2 to 100.", folds=folds)
     quick_models = [name for name in MODELS if learner_for(name).uses_dictionary]
     return Plan(
-        models=parse_value("models", models, OPTIONS["models"].type) or quick_models,
+        models=parse_value("models", models, MODEL_NAMES) or quick_models,
         selectors=parse_value(
             "selectors", "all" if selectors is None else selectors or None, several_of(SELECTORS)
         )
@@ -444,7 +437,7 @@ def _plan(models: object, selectors: Names | None, sizes: str | Iterable[int] | 
     )
 
 
-def _without_selector(given: Changes) -> Changes:
+def _without_selector(given: Options) -> Options:
     if given.get("select") or given.get("max_words"):
         raise LanmuError(
             "compare() tries several selectors. Name them in `selectors`, and their sizes in `sizes`."
