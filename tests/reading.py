@@ -1,19 +1,16 @@
 """Reading a corpus without tagging it, for the readers' tests."""
 
-from contextlib import closing
 from pathlib import Path
 
 from lanmu.base.decoding import decode
 from lanmu.base.settings import Settings
-from lanmu.corpus.readers import CorpusFiles, read_corpus, readers
-from lanmu.corpus.request import Request
-from lanmu.corpus.unpacking import Spool
+from lanmu.corpus.readers import CorpusFiles, open_request, read_corpus
 
 
 def documents_in(path, **options):
     settings = Settings(str(Path(path).resolve()), **options)
-    with closing(Spool(None)) as spool:
-        yield from read_corpus(CorpusFiles.find(settings), Request(readers(), settings, spool)).documents
+    with open_request(settings, None) as request:
+        yield from read_corpus(CorpusFiles.find(settings), request).documents
 
 
 def read(path, **options):

@@ -24,7 +24,7 @@ pytestmark = pytest.mark.slow
 NO_LANMU = "import sys; sys.path[:] = [path for path in sys.path if not path.endswith('pipeline')]"
 OLD_LANMU = "import lanmu; lanmu.__version__ = '0.0.9'"
 OLD_DASK = "import dask, distributed; dask.__version__ = '2020.1.0'"
-OTHER_CODE = "from lanmu.base import source; source._checksum = lambda *_: ''"
+OTHER_CODE = "from lanmu.base import source; source._read = lambda *_: ('', [])"
 
 
 def altered(folder, code):

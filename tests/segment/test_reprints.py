@@ -5,12 +5,10 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import sparse
-from scipy.sparse import csgraph
 
 from invented import CATEGORIES, WORDS, articles, body, reprint
 from lanmu import Classifier, Workspace
-from lanmu.segment.reprints import _connected_components, find_groups
+from lanmu.segment.reprints import find_groups
 from lanmu.segment.sketches import Sketched
 from lanmu.tagger.documents import Preparation, tag_documents
 from support import csv_rows, write_folders
@@ -61,15 +59,6 @@ def test_groups_do_not_depend_on_the_order(order):
     texts = [body("a", n) for n in range(4)]
     texts += [reprint(text, n) for n, text in enumerate(texts * 2)]
     assert groups_of([texts[place] for place in order]).tolist() == groups_of(texts)[order].tolist()
-
-
-@given(st.lists(st.tuples(st.integers(0, 19), st.integers(0, 19)), min_size=1, max_size=25))
-def test_connected_components_are_scipys(pairs):
-    left, right = np.array(pairs).T
-    _, theirs = csgraph.connected_components(
-        sparse.coo_array((np.ones(len(left)), (left, right)), shape=(20, 20))
-    )
-    assert _connected_components(20, left, right).tolist() == [list(theirs).index(own) for own in theirs]
 
 
 @pytest.mark.parametrize("seed", [1, 2])

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from lanmu.corpus import document
-from lanmu.segment import stage as segment
+from lanmu.segment import store
 from support import outcome, sample_documents, write, write_folders
 
 pytestmark = pytest.mark.system
@@ -12,14 +12,14 @@ pytestmark = pytest.mark.system
 def test_an_interrupted_run_resumes_from_its_shards(lanmu, monkeypatch):
     lanmu("run", "--work", "fresh")
     monkeypatch.setattr(document, "BATCH_DOCUMENTS", 10)
-    real, calls = segment.tag_shard, iter(range(100))
+    real, calls = store.tag_shard, iter(range(100))
 
     def tag_shard(*arguments):
         if next(calls) == 18:
             raise KeyboardInterrupt
         return real(*arguments)
 
-    monkeypatch.setattr(segment, "tag_shard", tag_shard)
+    monkeypatch.setattr(store, "tag_shard", tag_shard)
     assert lanmu.attempt("run", "--jobs", "1").status == 130
     assert "Tagged 20 new texts" in lanmu("run").out
     assert outcome() == outcome("fresh")

@@ -9,8 +9,8 @@ from copy import copy
 from pkgutil import resolve_name
 from typing import Any, TypeVar
 
-from lanmu.base.messages import LanmuError, tr
-from lanmu.base.source import source_digest
+from lanmu.base.messages import LanmuError, Note, Progress, tr
+from lanmu.base.source import code_digest
 from lanmu.base.workers import Workers, in_order
 
 T = TypeVar("T")
@@ -19,7 +19,7 @@ WORKER_SECONDS = 10  # for the first worker to arrive
 REPLACEMENT_SECONDS = 5  # for a lost worker to be started again
 POLL_SECONDS, FETCH_SECONDS = 0.5, 2
 PACKAGES = ("lanmu", "dask", "distributed")
-_WORKERS_CODE = ("base", "corpus", "tagger", "segment", "dictionary", "train", "evaluate", "models", "tools")
+_WORKERS_CODE = ("corpus.forms", "tagger.kernels", "train", "evaluate", "models", "tools", "tools.audit")
 
 
 class Parcel:
@@ -36,8 +36,8 @@ def _unpack_and_call(function: Callable[..., T], item: Parcel, shared: Parcel) -
 class Cluster(Workers):
     """A Dask cluster that sees the same files. Its scheduler runs a lost worker's shards again."""
 
-    def __init__(self, address: str, jobs: int | None) -> None:
-        super().__init__(jobs)
+    def __init__(self, address: str, jobs: int | None, on_event: Callable[[Note | Progress], None]) -> None:
+        super().__init__(jobs, on_event)
         self.address = address
         self.checked_workers: set[str] = set()
         self.client = self._connect()
@@ -95,7 +95,7 @@ class Cluster(Workers):
             if not workers <= self.checked_workers:
                 self._check_versions()
                 self._check_code()
-                self.checked_workers = workers
+                self.checked_workers.update(workers)
         except LanmuError:
             raise
         except Exception as error:
@@ -138,8 +138,8 @@ class Cluster(Workers):
                     )
 
     def _check_code(self) -> None:
-        ours = source_digest(*_WORKERS_CODE)
-        for address, theirs in self.client.run(source_digest, *_WORKERS_CODE, on_error="ignore").items():
+        ours = code_digest(*_WORKERS_CODE)
+        for address, theirs in self.client.run(code_digest, *_WORKERS_CODE, on_error="ignore").items():
             if theirs != ours:
                 raise self._error(
                     "lanmu's code on the worker {address} differs from the code here. Install the same "

@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, NoReturn, TypeVar
@@ -213,4 +213,30 @@ def read_json(path: Path, kind: type[T]) -> T | None:
     try:
         return from_json(patiently(path.read_bytes), kind)
     except (FileNotFoundError, NotADirectoryError, ValueError):
+        return None
+
+
+class Watcher:
+    """Tells when files have been saved. It polls their contents, which works for every editor and disk."""
+
+    def __init__(self, seen: dict[Path, bytes | None]) -> None:
+        self.seen = self.latest = seen
+
+    @staticmethod
+    def look(paths: Iterable[Path]) -> dict[Path, bytes | None]:
+        """A model is large, so its time stands for its contents."""
+        return {
+            path: _time_if_there(path) if path.suffix == ".lanmu" else read_if_there(path) for path in paths
+        }
+
+    def is_saved(self) -> bool:
+        """An editor may empty or remove a file as it saves, so two looks in a row must agree."""
+        earlier, self.latest = self.latest, self.look(self.seen)
+        return self.seen != self.latest == earlier
+
+
+def _time_if_there(path: Path) -> bytes | None:
+    try:
+        return str(path.stat().st_mtime_ns).encode()
+    except OSError:
         return None

@@ -90,11 +90,20 @@ def row_blocks(count: int, width: int) -> list[slice]:
 
 
 class Columns:
-    """A base for such a dataclass. It can be joined and indexed like one array."""
+    """A base for a dataclass whose arrays have a row for each document. It is joined and indexed as one."""
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
-        return cls(**{name: np.concatenate([vars(part)[name] for part in parts]) for name in vars(parts[0])})
+        joined = {}
+        for name, first in _columns_of(parts[0]).items():
+            join = first.join if isinstance(first, Columns) else np.concatenate
+            joined[name] = join([vars(part)[name] for part in parts])
+        return cls(**vars(parts[0]) | joined)
 
     def __getitem__(self, chosen: np.ndarray | slice) -> Self:
-        return type(self)(**{name: array[chosen] for name, array in vars(self).items()})
+        return type(self)(**vars(self) | {name: own[chosen] for name, own in _columns_of(self).items()})
+
+
+def _columns_of(table: Columns) -> dict[str, Any]:
+    kinds = np.ndarray, sparse.csr_array, Columns
+    return {name: value for name, value in vars(table).items() if isinstance(value, kinds)}

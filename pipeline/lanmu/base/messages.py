@@ -6,7 +6,7 @@ The translations go through gettext. See docs/development.md.
 import gettext
 import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -93,9 +93,6 @@ class Progress:
     task: str
     done: int
     total: int | None
-
-
-OnProgress = Callable[[Progress], None]
 
 
 def list_names(items: Iterable[object], limit: int = 5, total: int | None = None) -> str:

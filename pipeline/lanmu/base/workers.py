@@ -1,12 +1,16 @@
 """Running one function over many shards, on this machine's threads."""
 
+import copy
 import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, islice
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from lanmu.base.messages import Note, Progress
 
 T = TypeVar("T")
 
@@ -26,12 +30,33 @@ def in_order(submit: Callable[[Any], Any], items: Iterable[Any], max_pending: in
             future.cancel()
 
 
-class Workers:
-    """Threads. The kernels, numpy and scipy release the GIL, and threads need neither fork nor pickle."""
+def ignore(event: object) -> None:
+    pass
 
-    def __init__(self, jobs: int | None = None) -> None:
+
+class Workers:
+    """Threads. The kernels, numpy and scipy release the GIL, and threads need neither fork nor pickle.
+
+    Long work tells `on_event` how far it has come. It may keep files in `folder`, if there is one.
+    """
+
+    def __init__(
+        self,
+        jobs: int | None = None,
+        on_event: Callable[[Note | Progress], None] = ignore,
+        folder: Path | None = None,
+    ) -> None:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        self.jobs = jobs or cores or 1
+        self.jobs, self.on_event, self.folder = jobs or cores or 1, on_event, folder
+
+    def local(self) -> "Workers":
+        """This machine's threads, even if these workers are a cluster."""
+        return Workers(self.jobs, self.on_event, self.folder)
+
+    def within(self, folder: Path) -> Self:
+        workers = copy.copy(self)
+        workers.folder = folder
+        return workers
 
     def map(self, function: Callable[..., T], items: Iterable[Any], *shared: Any) -> Iterator[T]:
         """function(item, *shared) for each item."""
@@ -74,10 +99,4 @@ class Workers:
         pass
 
 
-def start_workers(jobs: int | None, scheduler: str | None) -> Workers:
-    """Threads, or the Dask cluster at the address `scheduler`. Close them afterwards."""
-    if not scheduler:
-        return Workers(jobs)
-    from lanmu.base.cluster import Cluster
-
-    return Cluster(scheduler, jobs)
+THREADS = Workers()

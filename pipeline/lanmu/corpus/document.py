@@ -2,13 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from lanmu.base.decoding import MAX_BYTES, check_length, too_long
 from lanmu.corpus.tree import File
-
-if TYPE_CHECKING:
-    from lanmu.corpus.tables.table import LaidOutTable
 
 T = TypeVar("T")
 BATCH_BYTES, BATCH_DOCUMENTS = 3 << 20, 12_000
@@ -24,7 +21,6 @@ class Document:
     text: str = ""
     file: File | None = None
     part: str = ""  # "train" or "test", if the corpus says so
-    table: "LaidOutTable | None" = None  # if it is a row of one
 
     def content(self) -> "Content":
         if self.file is None:

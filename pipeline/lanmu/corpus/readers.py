@@ -1,6 +1,7 @@
 """The ordered list of readers, and the two ways in: a corpus to train on, and new text to classify."""
 
 from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from pkgutil import resolve_name
@@ -10,8 +11,9 @@ from lanmu.base.settings import Settings
 from lanmu.corpus.document import Document
 from lanmu.corpus.forms.archive import note_passed_over
 from lanmu.corpus.names import TEST, TRAIN, readable
-from lanmu.corpus.request import Reader, Request, Source, as_part, joined
+from lanmu.corpus.request import Request, Source, as_part, joined
 from lanmu.corpus.tree import Entry, File, Folder, list_path
+from lanmu.corpus.unpacking import Spool
 
 # The first reader that recognises a file or folder reads it. A new form needs a module in forms/
 # and a line here.
@@ -41,9 +43,13 @@ FORMS = [
 ]
 
 
-def readers() -> list[Reader]:
-    """They are imported only now, because a run after a stop-list edit reads no corpus."""
-    return [resolve_name(f"lanmu.corpus.forms.{form}") for form in FORMS]
+@contextmanager
+def open_request(settings: Settings, scratch: Path | None) -> Iterator[Request]:
+    """How to read under these options. Archives are unpacked into a temporary file in `scratch`."""
+    # The readers are imported only now, because a run after a stop-list edit reads no corpus.
+    readers = [resolve_name(f"lanmu.corpus.forms.{form}") for form in FORMS]
+    with closing(Spool(scratch)) as spool:
+        yield Request(readers, settings, spool)
 
 
 @dataclass(frozen=True)

@@ -98,14 +98,14 @@ class Request:
         self.log.used_options.add(name)
         return getattr(self.options, name)
 
-    def idle_options(self) -> list[Note]:
-        """Call this after reading."""
+    def notes(self) -> list[Note]:
+        """What the user should be told after reading, such as the options that had no effect."""
         used = self.log.used_options
         if not self.log.tables:  # Whole files are decoded later.
             used = used | {"encoding"}
         unused = (name for name in options_for(Use.READERS) if name not in used)
         idle = [option_name(name) for name in unused if getattr(self.options, name)]
-        return [Note.listing("idle_reading_options", idle)] if idle else []
+        return self.log.notes + ([Note.listing("idle_reading_options", idle)] if idle else [])
 
     def reader_for(self, entry: Entry) -> Reader | None:
         return next((reader for reader in self.readers if reader.recognises(entry, self)), None)

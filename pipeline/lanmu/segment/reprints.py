@@ -5,6 +5,7 @@ sketches, and only neighbours are compared (locality-sensitive hashing).
 """
 
 import numpy as np
+from scipy import sparse
 
 from lanmu.base.matrices import unique_keys
 from lanmu.segment.sketches import INCIDENTAL, Texts, is_article
@@ -28,7 +29,7 @@ def find_groups(texts: Texts) -> np.ndarray:
     for start in range(0, len(left), _PAIRS_AT_ONCE):
         pairs = slice(start, start + _PAIRS_AT_ONCE)
         is_reprint[pairs] = _are_reprints(sketches[left[pairs]], sketches[right[pairs]])
-    leaders = _connected_components(len(sketches), left[is_reprint], right[is_reprint])
+    leaders = _leaders(len(sketches), left[is_reprint], right[is_reprint])
     return fingerprints[leaders][text_of_document]
 
 
@@ -101,11 +102,14 @@ def _are_reprints(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return is_similar | is_near_copy | (shared >= NEARLY_THE_SAME * filled)
 
 
-def _connected_components(count: int, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """For each item, the least item that these pairs link it to. scipy's is slow to import."""
-    leaders = np.arange(count)
-    while not np.array_equal(ours := leaders[left], theirs := leaders[right]):
-        np.minimum.at(leaders, np.maximum(ours, theirs), np.minimum(ours, theirs))
-        while not np.array_equal(leaders, leaders[leaders]):
-            leaders = leaders[leaders]
-    return leaders
+def _leaders(count: int, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """For each item, the least item that these pairs link it to."""
+    from scipy.sparse.csgraph import (
+        connected_components,  # A run after a stop-list edit does not wait for it.
+    )
+
+    links = sparse.coo_array(
+        (np.ones(len(left), bool), (left.astype(np.int32), right.astype(np.int32))), shape=(count, count)
+    )
+    _, component_of = connected_components(links, directed=False)
+    return np.unique(component_of, return_index=True)[1][component_of]

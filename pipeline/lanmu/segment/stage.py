@@ -1,117 +1,129 @@
-"""Stage 1: read the corpus, tag the documents that are new, split them, and index the result."""
+"""Stage 1: read the corpus, tag its documents, and split them into training and test documents."""
 
-import shutil
-from collections.abc import Collection
-from contextlib import closing, suppress
-from dataclasses import dataclass, replace
-from pathlib import Path
+from collections.abc import Iterator
+from dataclasses import replace
 
-from lanmu.base.archive import Archive, DamagedArchive
-from lanmu.base.digests import digest, stamp
-from lanmu.base.files import discard
-from lanmu.base.messages import OnProgress, Progress
+import numpy as np
+
+from lanmu.base import archive
+from lanmu.base.messages import LanmuError, Note
 from lanmu.base.settings import Settings
-from lanmu.base.workers import Workers
-from lanmu.corpus.document import Content, in_batches
-from lanmu.corpus.readers import CorpusFiles, read_corpus, readers
-from lanmu.corpus.request import Request
-from lanmu.corpus.unpacking import Spool
-from lanmu.segment.index import IndexHeader, SegmentedCorpus
-from lanmu.segment.store import Shard, stored_shards, tag_shard
-from lanmu.tagger.documents import Preparation
-from lanmu.tagger.user_words import load_user_words, read_lines
-
-INDEX_FILE = "index.zip"
-
-
-@dataclass(frozen=True)
-class Cache:
-    """Where this stage keeps its work, and what may be used again."""
-
-    folder: Path
-    code: str  # a digest of the stage's code
-    reuses: bool = True  # False for --force
-    saves_index: bool = True  # False for a preview under other options
-    may_tag: bool = True  # False for a command that only reads
-
-
-class NeedsTagging(Exception):
-    """The corpus has a text that is not in the cache, and the cache may not be added to."""
+from lanmu.base.workers import THREADS, Workers
+from lanmu.corpus.document import Content
+from lanmu.corpus.readers import CorpusFiles, open_request, read_corpus
+from lanmu.corpus.split import Split, hold_out
+from lanmu.segment.index import CategorySize, CorpusSummary, SegmentedCorpus
+from lanmu.segment.labels import Chooser, Labelled, number_categories
+from lanmu.segment.problems import Problem, copy_problems, flaw_problems, no_shared_category, usable_documents
+from lanmu.segment.reprints import find_groups, groups_for_splitting, without_templates
+from lanmu.segment.sketches import Texts
+from lanmu.segment.store import TagStore
+from lanmu.tagger.documents import Preparation, check_mostly_words
 
 
 def segment_corpus(
-    settings: Settings, cache: Cache, own_paths: Collection[Path], workers: Workers, on_progress: OnProgress
+    settings: Settings,
+    workers: Workers = THREADS,
+    store: TagStore | None = None,
+    files: CorpusFiles | None = None,
 ) -> SegmentedCorpus:
-    """`own_paths` are lanmu's own files, such as the stop list, which may lie inside the corpus."""
-    files = CorpusFiles.find(settings, own_paths)
-    user_lines = read_lines(Path(settings.user_dict)) if settings.user_dict else []
-    tagging = digest(cache.code, settings.encoding, settings.traditional, user_lines)
-    shard_folder = cache.folder / f"tagged-{tagging}"
-    # The files are stamped before they are read, so that an edit during the run is seen next time.
-    inputs = digest(tagging, settings.of_corpus(), stamp([*files.paths(), *_existing(settings.corrections)]))
-    if cache.reuses and (corpus := _current_index(cache.folder / INDEX_FILE, inputs, shard_folder)):
-        return corpus
-    # A run after a stop-list edit has ended above, and does not wait for these.
-    from lanmu.segment.indexer import CorpusIndexer
-    from lanmu.tools.corrections.reading import read_corrections
+    """The corpus that `settings` name, tagged and split. Without a `store`, the tags stay in memory."""
+    store = store or TagStore(Preparation.of(settings.user_dict, settings.simplifies), settings.encoding)
 
-    simplifies = settings.simplifies
-    preparation = Preparation(load_user_words(user_lines, simplify=simplifies), simplifies)
-    if cache.may_tag:
-        shard_folder.mkdir(parents=True, exist_ok=True)
-    shards = stored_shards(shard_folder) if cache.reuses else []
-    with closing(Spool(cache.folder)) as spool:
-        request = Request(readers(), settings, spool)
-        # A sheet is read as lanmu or Excel saved it, whatever the options say of the corpus.
-        for_sheets = replace(request, options=Settings())
-        corrections = [
-            one for path in settings.corrections for one in read_corrections(Path(path), for_sheets)
-        ]
-        indexer = CorpusIndexer(settings, read_corpus(files, request), corrections, request.log)
-        known_keys = {key for shard in shards for key in shard.facts.content_keys.tolist()}
-        new_contents, tagged = indexer.new_contents(known_keys), 0
-        if not cache.may_tag and next(new_contents, None):
-            raise NeedsTagging
-        batches = in_batches(new_contents, Content.size)
-        for shard in workers.read_and_map(tag_shard, batches, shard_folder, settings.encoding, preparation):
-            shards.append(shard)
-            tagged += len(shard)
-            on_progress(Progress("tagging", tagged, indexer.expected_new()))
+    # Read the documents that the options choose, and give each word its part of speech.
+    with open_request(settings, workers.folder) as request:
+        source = read_corpus(files or CorpusFiles.find(settings), request)
+        split, chooser = Split(settings, source.has_test_part), Chooser(source, settings)
+        labelled = chooser.labelled(store.tag(_chosen_contents(chooser, split), workers, chooser.unread))
 
-    request.log.notes += request.idle_options()
-    summary, arrays, original_test, shards = indexer.build(shards, shard_folder)
-    log, sizes = request.log, _sizes(shard_folder, [shard.name for shard in shards])
-    inputs = digest(inputs, stamp(log.other_files))
-    header = IndexHeader(summary, preparation, log.text_columns, sizes, log.other_files, inputs)
-    corpus = SegmentedCorpus(header, arrays, original_test, shard_folder, tagged)
-    if cache.saves_index:
-        corpus.save(cache.folder / INDEX_FILE)
-        _remove_unused(shard_folder, shards)
-    return corpus
+    summary = CorpusSummary(
+        forms=source.forms,
+        split=split.kind,
+        notes=request.notes(),
+        tables=request.log.tables,
+        text_columns=request.log.text_columns,
+        other_files=request.log.other_files,
+        problems=flaw_problems(labelled.ids, labelled.documents.flaws)
+        | {"unlabelled": Problem.of(chooser.unlabelled_ids)},
+        outside=chooser.outside,
+    )
+    labelled = with_reprints_grouped(_readable(labelled, settings))
+
+    # Unless the corpus or the options divide it, hold out a share of each category, with their reprints.
+    if split.at_random:
+        _, labels = number_categories(labelled, settings)
+        groups = without_templates(labelled.documents.groups, labelled.documents.fingerprints, labels)
+        labelled = replace(labelled, is_test=hold_out(groups, labels, split.share, settings.seed))
+    return index_documents(labelled, summary, store.preparation, split)
 
 
-def _existing(paths: Collection[str]) -> list[str]:
-    """A sheet that is missing gets its message when it is read."""
-    return [path for path in paths if Path(path).is_file()]
+def _chosen_contents(chooser: Chooser, split: Split) -> Iterator[Content]:
+    yield from (document.content() for document in chooser.choose(split.is_test))
+    if chooser.outside and not chooser.ids:
+        split.check(np.zeros(0, bool))
+    if not chooser.ids:
+        raise LanmuError(
+            "{corpus}: it has no documents with a category. Check that this is the corpus.",
+            corpus=chooser.corpus,
+        )
 
 
-def _current_index(path: Path, inputs: str, shard_folder: Path) -> SegmentedCorpus | None:
-    """The stored index, if it was made from these inputs and its shards are whole."""
-    with suppress(FileNotFoundError, DamagedArchive):
-        stored = Archive(path)
-        header = stored.header(IndexHeader)
-        is_current = header.inputs == digest(inputs, stamp(header.other_files))
-        if is_current and header.shard_sizes == _sizes(shard_folder, list(header.shard_sizes)):
-            return SegmentedCorpus.load(stored, header, shard_folder)
-    return None
+def _readable(labelled: Labelled, settings: Settings) -> Labelled:
+    """It is an error if most of the corpus, or of its test part, could not be read."""
+    corpus, flaws = str(settings.corpus_path), labelled.documents.flaws
+    check_mostly_words(corpus, flaws[~labelled.is_test])
+    check_mostly_words(settings.test or corpus, flaws[labelled.is_test])
+    return labelled[usable_documents(corpus, labelled.ids, flaws)]
 
 
-def _sizes(folder: Path, names: list[str]) -> dict[str, int]:
-    return {name: (folder / name).stat().st_size for name in names}
+def with_reprints_grouped(labelled: Labelled) -> Labelled:
+    groups = find_groups(Texts.of(labelled.documents))
+    return replace(labelled, documents=replace(labelled.documents, groups=groups))
 
 
-def _remove_unused(folder: Path, used: list[Shard]) -> None:
-    for other in set(folder.parent.glob("tagged-*")) - {folder}:
-        shutil.rmtree(other, ignore_errors=True)
-    for path in set(folder.iterdir()) - {folder / shard.name for shard in used}:
-        discard(path)
+def index_documents(
+    labelled: Labelled, summary: CorpusSummary, preparation: Preparation, split: Split
+) -> SegmentedCorpus:
+    """Number the categories, check the split, and count what there is. The reprints must be grouped."""
+    spellings, labels = number_categories(labelled, split.settings)
+    documents, is_test = replace(labelled.documents, labels=labels), labelled.is_test
+    sizes = (np.bincount(labels[side], minlength=len(spellings)).tolist() for side in (~is_test, is_test))
+    categories = {own[0]: size for own, size in zip(spellings, map(CategorySize, *sizes), strict=True)}
+    split.check(is_test)
+    _check_sides(categories, split.settings)
+    copies = copy_problems(documents, is_test)
+    summary = replace(
+        summary,
+        categories=categories,
+        notes=summary.notes + [Note.listing("one_category", own) for own in spellings if len(own) > 1],
+        problems=summary.problems
+        | {kind: Problem.of(labelled.ids[has_it]) for kind, has_it in copies.items()},
+        pretagged=int(documents.is_pretagged.sum()),
+        web_pages=int(documents.is_web_page.sum()),
+        converted=int(documents.is_converted.sum()),
+    )
+    # The folds' groups come from the training documents alone, so no test document can change a model.
+    groups, training = documents.groups.copy(), Texts.of(documents[~is_test])
+    groups[~is_test] = groups_for_splitting(training, labels[~is_test])
+    return SegmentedCorpus(
+        summary,
+        preparation,
+        replace(documents, groups=groups),
+        packed_ids=archive.from_strings([name.replace("\0", "") for name in labelled.ids]),
+        label_hashes=labelled.label_hashes,
+        is_test=is_test,
+        is_also_in_training=copies["also_in_training"],
+        training_sketches=training.for_keeping().sketches,
+    )
+
+
+def _check_sides(categories: dict[str, CategorySize], settings: Settings) -> None:
+    trained = [name for name, size in categories.items() if size.train]
+    tested = [name for name, size in categories.items() if size.test]
+    if len(trained) < 2:
+        raise LanmuError(
+            "{corpus}: the training documents are all of one category. Change the split.",
+            corpus=settings.corpus_path,
+        )
+    if set(tested).isdisjoint(trained):
+        raise no_shared_category(settings.test or str(settings.corpus_path), trained, tested)

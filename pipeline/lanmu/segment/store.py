@@ -1,8 +1,10 @@
 """Tagged documents, stored in shards and found again by their content."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import xxhash
@@ -11,8 +13,9 @@ from lanmu.base.archive import DamagedArchive
 from lanmu.base.digests import checksum
 from lanmu.base.files import discard
 from lanmu.base.matrices import Columns, find_keys
-from lanmu.base.strings import owners, running_total
-from lanmu.corpus.document import Content
+from lanmu.base.messages import Progress
+from lanmu.base.workers import Workers
+from lanmu.corpus.document import Content, in_batches
 from lanmu.tagger.batch import TaggedBatch
 from lanmu.tagger.documents import Preparation, tag_contents
 
@@ -21,57 +24,63 @@ from lanmu.tagger.documents import Preparation, tag_contents
 class ShardSlice:
     """Some documents of one shard. This is the unit of work for a thread or a Dask worker."""
 
-    shard: Path | TaggedBatch
+    shard: str | TaggedBatch
     rows: np.ndarray  # in the shard
     positions: np.ndarray  # in the `DocumentSet` that they came from
     labels: np.ndarray
     weights: np.ndarray | None
 
     def open(self) -> TaggedBatch:
-        return self.shard if isinstance(self.shard, TaggedBatch) else TaggedBatch.open(self.shard)
+        return self.shard if isinstance(self.shard, TaggedBatch) else TaggedBatch.open(Path(self.shard))
 
 
 @dataclass(frozen=True)
-class DocumentSet:
-    """A list of stored documents. It holds a few numbers for each, and no text."""
+class DocumentSet(Columns):
+    """A list of tagged documents. It holds a few numbers for each, and their words are in the shards."""
 
-    shards: list[Path] | list[TaggedBatch]
+    shards: list[str | TaggedBatch]  # files, or batches in memory
     shard_numbers: np.ndarray
     rows: np.ndarray
-    labels: np.ndarray  # each document's index in the list of categories
+    # `TaggedBatch` describes these:
+    content_keys: np.ndarray
     fingerprints: np.ndarray
-    lengths: np.ndarray  # in characters, without white space
+    lengths: np.ndarray
+    flaws: np.ndarray
+    is_pretagged: np.ndarray
+    is_web_page: np.ndarray
+    is_converted: np.ndarray  # from Traditional Chinese
+    labels: np.ndarray  # each document's index in the list of categories
     groups: np.ndarray  # a key that copies and reprints share, so that no split or fold parts them
     weights: np.ndarray | None = None  # how many documents each counts as
 
     @classmethod
-    def in_memory(cls, batches: list[TaggedBatch]) -> "DocumentSet":
-        """Every document of these batches. The caller goes on to give them labels and groups."""
-        fingerprints = np.concatenate([batch.fingerprints for batch in batches])
+    def of(cls, batch: TaggedBatch, file: Path | None = None) -> "DocumentSet":
+        """Every document of a batch, as yet without labels."""
         return cls(
-            shards=batches,
-            shard_numbers=np.repeat(np.arange(len(batches)), [len(batch) for batch in batches]),
-            rows=np.concatenate([np.arange(len(batch)) for batch in batches]),
-            labels=np.zeros(sum(map(len, batches)), np.int64),
-            fingerprints=fingerprints,
-            lengths=np.concatenate([batch.lengths for batch in batches]),
-            groups=fingerprints,
+            shards=[str(file) if file else batch],
+            shard_numbers=np.zeros(len(batch), np.int32),
+            rows=np.arange(len(batch)),
+            content_keys=batch.content_keys,
+            fingerprints=batch.fingerprints,
+            lengths=batch.lengths,
+            flaws=batch.flaws,
+            is_pretagged=batch.is_pretagged,
+            is_web_page=batch.is_web_page,
+            is_converted=np.diff(batch.original_starts) > 0,
+            labels=np.zeros(len(batch), np.int64),
+            groups=batch.fingerprints,
         )
+
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        shards, renumbered = list[str | TaggedBatch](), []
+        for part in parts:
+            renumbered.append(replace(part, shard_numbers=part.shard_numbers + len(shards)))
+            shards += part.shards
+        return replace(super().join(renumbered), shards=shards)
 
     def __len__(self) -> int:
         return len(self.rows)
-
-    def __getitem__(self, chosen: np.ndarray) -> "DocumentSet":
-        return DocumentSet(
-            self.shards,
-            self.shard_numbers[chosen],
-            self.rows[chosen],
-            self.labels[chosen],
-            self.fingerprints[chosen],
-            self.lengths[chosen],
-            self.groups[chosen],
-            None if self.weights is None else self.weights[chosen],
-        )
 
     def slices(self) -> Iterator[ShardSlice]:
         """The documents, shard by shard."""
@@ -102,94 +111,67 @@ def content_key(body: str | bytes) -> int:
     return xxhash.xxh3_64_intdigest(body)
 
 
-@dataclass(frozen=True)
-class DocumentFacts(Columns):
-    """What the index needs to know of stored documents. `TaggedBatch` describes the arrays."""
-
-    content_keys: np.ndarray
-    fingerprints: np.ndarray
-    lengths: np.ndarray
-    flaws: np.ndarray
-    is_pretagged: np.ndarray
-    is_web_page: np.ndarray
-    is_converted: np.ndarray
-
-    @classmethod
-    def of(cls, batch: TaggedBatch) -> "DocumentFacts":
-        return cls(
-            batch.content_keys,
-            batch.fingerprints,
-            batch.lengths,
-            batch.flaws,
-            batch.is_pretagged,
-            batch.is_web_page,
-            np.diff(batch.original_starts) > 0,
-        )
+class NeedsTagging(Exception):
+    """A text is not in the store, and the store may not be added to."""
 
 
-@dataclass(frozen=True)
-class Shard:
-    name: str
-    facts: DocumentFacts
+@dataclass
+class TagStore:
+    """Tags each different content once. The shards are files in `folder`, or else stay in memory."""
 
-    def __len__(self) -> int:
-        return len(self.facts.lengths)
+    preparation: Preparation
+    encoding: str | None = None
+    folder: Path | None = None
+    may_tag: bool = True
+    shards: list[DocumentSet] = field(default_factory=list)
+    used_files: set[str] = field(default_factory=set)  # the shards that hold what `tag` has returned
+
+    def load(self) -> None:
+        """Take up the whole shards in the folder, including those of a run that was interrupted."""
+        for path in sorted(self.folder.glob("*.zip") if self.folder else []):
+            try:
+                self.shards.append(DocumentSet.of(TaggedBatch.open(path), path))
+            except DamagedArchive:
+                discard(path)
+
+    def tag(
+        self, contents: Iterable[Content], workers: Workers, unread: Callable[[], int | None] = lambda: None
+    ) -> DocumentSet:
+        """The documents, in the order of `contents`. `unread` says how many more of those may come."""
+        keys, known = array("Q"), {key for shard in self.shards for key in shard.content_keys.tolist()}
+        stored = len(known)
+
+        def new_contents() -> Iterator[Content]:
+            for content in contents:
+                keys.append(key := content_key(content.body))
+                if key not in known:
+                    if not self.may_tag:
+                        raise NeedsTagging
+                    known.add(key)
+                    yield content
+
+        batches, done = in_batches(new_contents(), Content.size), 0
+        for shard in workers.read_and_map(tag_shard, batches, self.encoding, self.preparation, self.folder):
+            self.shards.append(shard)
+            done, more = done + len(shard), unread()
+            workers.on_event(Progress("tagging", done, None if more is None else len(known) - stored + more))
+
+        everything = DocumentSet.join(self.shards)
+        order = np.argsort(everything.content_keys, kind="stable")
+        documents = everything[order[find_keys(everything.content_keys[order], np.array(keys, np.uint64))]]
+        self.used_files.update(str(documents.shards[number]) for number in np.unique(documents.shard_numbers))
+        return documents
 
 
-@dataclass(frozen=True)
-class Store:
-    """The documents of some shards, end to end."""
-
-    shards: list[Shard]
-    folder: Path
-    facts: DocumentFacts
-
-    @classmethod
-    def of(cls, shards: list[Shard], folder: Path, content_keys: Sequence[int]) -> "Store":
-        """Only those of the shards that these documents need."""
-        whole = cls(shards, folder, DocumentFacts.join([shard.facts for shard in shards]))
-        used = [
-            shards[number] for number in np.unique(whole.documents(whole.find(content_keys)).shard_numbers)
-        ]
-        return cls(used, folder, DocumentFacts.join([shard.facts for shard in used]))
-
-    def find(self, content_keys: Sequence[int]) -> np.ndarray:
-        """The positions of stored documents."""
-        order = np.argsort(self.facts.content_keys, kind="stable")
-        return order[find_keys(self.facts.content_keys[order], np.array(content_keys, np.uint64))]
-
-    def documents(self, positions: np.ndarray) -> DocumentSet:
-        """The documents at these positions, as yet without labels."""
-        starts = running_total([len(shard) for shard in self.shards])
-        numbers, facts = owners(positions, starts), self.facts[positions]
-        return DocumentSet(
-            shards=[self.folder / shard.name for shard in self.shards],
-            shard_numbers=numbers,
-            rows=positions - starts[numbers],
-            labels=np.zeros(len(positions), np.int64),
-            fingerprints=facts.fingerprints,
-            lengths=facts.lengths,
-            groups=facts.fingerprints,
-        )
-
-
-def tag_shard(contents: list[Content], folder: Path, encoding: str | None, preparation: Preparation) -> Shard:
-    """Tag these documents, and store them as one file in `folder`."""
-    if not folder.is_dir():  # A worker on another file system would write where nobody reads.
+def tag_shard(
+    contents: list[Content], encoding: str | None, preparation: Preparation, folder: Path | None
+) -> DocumentSet:
+    if folder and not folder.is_dir():  # A worker on another file system would write where nobody reads.
         raise FileNotFoundError(2, "No such folder", str(folder))
     batch = tag_contents(contents, encoding, preparation)
     batch.content_keys[:] = np.array([content_key(content.body) for content in contents], np.uint64)
-    name = f"{checksum(batch.content_keys.tobytes())[:16]}.zip"
-    batch.save(folder / name)
-    return Shard(name, DocumentFacts.of(batch))
-
-
-def stored_shards(folder: Path) -> list[Shard]:
-    """The whole shards in `folder`, including those of a run that was interrupted."""
-    shards = []
-    for path in sorted(folder.glob("*.zip")):
-        try:
-            shards.append(Shard(path.name, DocumentFacts.of(TaggedBatch.open(path))))
-        except DamagedArchive:
-            discard(path)
-    return shards
+    if folder is None:
+        return DocumentSet.of(batch.compact())
+    file = folder / f"{checksum(batch.content_keys.tobytes())[:16]}.zip"
+    batch.save(file)
+    return DocumentSet.of(batch, file)

@@ -1,6 +1,7 @@
 """A batch of tagged documents, in memory or on disk."""
 
 import copy
+from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from enum import IntEnum
 from functools import cached_property
@@ -90,6 +91,10 @@ class TaggedBatch:
     def terms(self) -> Strings:
         return Strings(self.letters, self.letter_starts)
 
+    def terms_tagged(self, keeps: Callable[[str], bool]) -> np.ndarray:
+        """Which terms have a tag that `keeps` accepts. White space never has."""
+        return np.array([keeps(tag) for tag in self.tags], bool)[self.term_tags] & (self.keys != 0)
+
     def tokens_of(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """These documents' tokens end to end, and where each document's start."""
         positions, starts = spans(self.token_starts[rows], self.token_starts[rows + 1])
@@ -124,6 +129,12 @@ class TaggedBatch:
         sizes = self.lengths[rows]
         edges = (EDGE_SHARE * sizes).astype(np.int64)
         return self.excerpts(rows, edges, sizes - edges)
+
+    def pieces(self, rows: np.ndarray, length: int, *, from_middle: bool = False) -> "TaggedBatch":
+        """Excerpts of this length, which stand in for headlines and leads. A shorter document has none."""
+        sizes = self.lengths[rows]
+        begins = sizes // 3 if from_middle else np.zeros_like(sizes)
+        return self.excerpts(rows, begins, begins + np.where(sizes > length, length, 0))
 
     def edge_tokens(self, rows: np.ndarray) -> np.ndarray:
         """The first and last few tokens of those documents that are long enough to have a middle."""

@@ -14,7 +14,7 @@ from lanmu.tagger.batch import Flaw, TaggedBatch
 from lanmu.tagger.characters import judge
 from lanmu.tagger.pretagged import is_tagged
 from lanmu.tagger.tagger import get_tagger
-from lanmu.tagger.user_words import UserWord
+from lanmu.tagger.user_words import UserDictionary, UserWord, load_user_words
 from lanmu.tagger.web_pages import article_text, is_html
 
 
@@ -25,6 +25,10 @@ class Preparation:
     user_words: tuple[UserWord, ...] = ()
     simplifies: bool = True
     reads_html: bool = True
+
+    @classmethod
+    def of(cls, user_dict: UserDictionary, simplifies: bool) -> "Preparation":
+        return cls(load_user_words(user_dict, simplify=simplifies), simplifies)
 
 
 def tag_contents(contents: Sequence[Content], encoding: str | None, preparation: Preparation) -> TaggedBatch:

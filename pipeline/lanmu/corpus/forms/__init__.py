@@ -1,1 +1,1 @@
-"""One module for each form of corpus. `corpus/readers.py` lists them in order."""
+"""A module for each form of corpus, and `file_groups.py` for several. `corpus/readers.py` lists them."""

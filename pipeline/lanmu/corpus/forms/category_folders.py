@@ -5,8 +5,8 @@ from statistics import median
 from urllib.parse import unquote
 
 from lanmu.base.messages import LanmuError
-from lanmu.corpus.file_groups import are_plain_texts, names_are_categories, read_files, spread_sample
 from lanmu.corpus.file_types import corpus_folders, is_readable, is_table
+from lanmu.corpus.forms.file_groups import are_plain_texts, names_are_categories, read_files, spread_sample
 from lanmu.corpus.request import HEAD_LINES, Request, Source, joined
 from lanmu.corpus.tree import Entry, File, Folder
 

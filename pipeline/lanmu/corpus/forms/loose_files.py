@@ -4,9 +4,9 @@ from dataclasses import replace
 from statistics import median
 
 from lanmu.base.messages import LanmuError, list_names
-from lanmu.corpus.file_groups import names_are_categories, spread_sample
 from lanmu.corpus.file_types import corpus_folders, data_files, is_table, unpacked_size
 from lanmu.corpus.forms import plain_text
+from lanmu.corpus.forms.file_groups import names_are_categories, spread_sample
 from lanmu.corpus.names import is_serial
 from lanmu.corpus.request import Request, Source, joined
 from lanmu.corpus.tree import Entry, File, Folder

@@ -1,6 +1,6 @@
 """A folder of new text for `predict`: every file below it, whatever the folders are called."""
 
-from lanmu.corpus.file_groups import read_files
+from lanmu.corpus.forms.file_groups import read_files
 from lanmu.corpus.request import Request, Source
 from lanmu.corpus.tree import Entry, Folder
 

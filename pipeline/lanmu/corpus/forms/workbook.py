@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from lanmu.base.messages import LanmuError, list_names
-from lanmu.corpus.file_groups import names_are_categories
 from lanmu.corpus.file_types import WORKBOOKS
+from lanmu.corpus.forms.file_groups import names_are_categories
 from lanmu.corpus.names import TEST, TRAIN, part_of
 from lanmu.corpus.request import Request, Source, as_part, joined
 from lanmu.corpus.tables.columns import has_known_name

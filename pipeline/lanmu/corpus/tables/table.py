@@ -98,6 +98,11 @@ class ValueText(str):
     value: object
 
 
+@dataclass(slots=True, kw_only=True)
+class TableRow(Document):
+    table: LaidOutTable
+
+
 def cell_text(value: object) -> str:
     """A cell of any type as the user would type it: 7 and not 7.0."""
     if isinstance(value, str):
@@ -177,7 +182,7 @@ def _documents(table: Table, layout: Layout, request: Request) -> Iterator[Docum
             continue
         if request.is_new_text:  # Each row gets an answer, so that the answers can be pasted back.
             yield from (
-                Document(f"{prefix}{blank}", "", blank, table=laid_out)
+                TableRow(f"{prefix}{blank}", "", blank, table=laid_out)
                 for blank in range(last_number + 1, number)
             )
         last_number = number
@@ -196,7 +201,7 @@ def _documents(table: Table, layout: Layout, request: Request) -> Iterator[Docum
         if names and category:
             category = _class_name(names, category, laid_out, number)
         own_id = row[layout.id.index].strip().removeprefix(UNCALCULATED) if layout.id else ""
-        yield Document(own_id or f"{prefix}{number}", category, number, text, table=laid_out)
+        yield TableRow(own_id or f"{prefix}{number}", category, number, text, table=laid_out)
     request.note("repeated_headers", repeated_headers)
 
 

@@ -1,14 +1,16 @@
-"""Reading the sheets of --corrections. `segment/correcting.py` applies what they say."""
+"""Reading the sheets of --corrections. `correcting.py` applies what they say."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from lanmu.base.messages import LanmuError
+from lanmu.base.messages import LanmuError, Note
+from lanmu.base.settings import Settings
 from lanmu.corpus.file_types import WORKBOOKS
 from lanmu.corpus.forms.delimited import delimited_table
+from lanmu.corpus.readers import open_request
 from lanmu.corpus.request import Request
 from lanmu.corpus.sheet_format import (
     ANSWER_COLUMNS,
@@ -54,7 +56,20 @@ class _Columns:
     id: int | None = None
 
 
-def read_corrections(path: Path, request: Request) -> list[Correction]:
+@dataclass(frozen=True)
+class Sheets:
+    corrections: list[Correction]
+    notes: list[Note]
+
+
+def read_corrections(paths: Iterable[str], scratch: Path | None) -> Sheets:
+    """A sheet is read as lanmu or Excel saved it, whatever the options say of the corpus."""
+    with open_request(Settings(), scratch) as request:
+        corrections = [one for path in paths for one in _read_file(Path(path), request)]
+    return Sheets(corrections, request.notes())
+
+
+def _read_file(path: Path, request: Request) -> list[Correction]:
     if not path.is_file():
         raise LanmuError(
             "--corrections {path}: no such file. Check the path, or give --corrections none.", path=path
