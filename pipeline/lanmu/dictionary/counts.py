@@ -3,18 +3,16 @@
 The training documents are counted shard by shard, so that memory follows the vocabulary.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 from scipy import sparse
 
-from lanmu.base import archive
 from lanmu.base.matrices import (
+    Columns,
     Matrix,
-    SparseRows,
     find_keys,
     membership_matrix,
     merge_columns,
@@ -25,7 +23,6 @@ from lanmu.base.matrices import (
 from lanmu.base.strings import Strings
 from lanmu.base.workers import Workers
 from lanmu.corpus.split import shuffled
-from lanmu.dictionary.filters import kept_terms
 from lanmu.segment.store import DocumentSet, ShardSlice
 
 # Suggestions and calibration look at single documents. These caps keep them quick on any corpus.
@@ -34,7 +31,7 @@ _MERGE_EVERY = 16
 
 
 @dataclass(frozen=True)
-class DocumentCounts:
+class DocumentCounts(Columns):
     """How often each word occurs in each of some training documents."""
 
     matrix: Matrix  # documents × words
@@ -44,10 +41,6 @@ class DocumentCounts:
 
     def __len__(self) -> int:
         return len(self.labels)
-
-    def __getitem__(self, rows: np.ndarray) -> "DocumentCounts":
-        weights = None if self.weights is None else self.weights[rows]
-        return DocumentCounts(self.matrix[rows], self.labels[rows], self.groups[rows], weights)
 
 
 @dataclass
@@ -122,70 +115,6 @@ class TrainingCounts:
 
 
 @dataclass(frozen=True)
-class _Header:
-    inputs: str
-    all_tags: list[str]
-    english_uses: int
-
-
-def save_counts(path: Path, inputs: str, counts: TrainingCounts) -> None:
-    """`inputs` is a digest of what the counts were made from."""
-    vocabulary, class_counts, sample = counts.vocabulary, counts.vocabulary.class_counts, counts.sample
-    arrays = {
-        "keys": vocabulary.keys,
-        "letters": vocabulary.spellings.codes,
-        "letter_starts": vocabulary.spellings.starts,
-        "edge_frequencies": vocabulary.edge_frequencies,
-        "all_keys": vocabulary.all_keys,
-        "category_sizes": class_counts.category_sizes,
-        "labels": sample.labels,
-        "groups": sample.groups,
-    }
-    matrices = {
-        "occurrences": class_counts.occurrences,
-        "documents": class_counts.documents,
-        "sample": sample.matrix,
-    }
-    for name, matrix in matrices.items():
-        arrays |= {
-            f"{name}_data": matrix.data,
-            f"{name}_indices": matrix.indices,
-            f"{name}_indptr": matrix.indptr,
-        }
-    archive.save(path, _Header(inputs, vocabulary.all_tags, vocabulary.english_uses), arrays)
-
-
-def load_counts(path: Path, inputs: str) -> TrainingCounts | None:
-    """The stored counts, if they are whole and were made from these inputs."""
-    stored = archive.Archive(path)
-    try:
-        header = stored.header(_Header)
-        return _read_counts(stored, header) if header.inputs == inputs else None
-    except (FileNotFoundError, archive.DamagedArchive):
-        return None
-
-
-def _read_counts(stored: archive.Archive, header: _Header) -> TrainingCounts:
-    def matrix(name: str, width: int) -> Matrix:
-        return SparseRows(
-            stored[f"{name}_data"], stored[f"{name}_indices"], stored[f"{name}_indptr"]
-        ).to_matrix(width)
-
-    keys, sizes = stored["keys"], stored["category_sizes"]
-    vocabulary = Vocabulary(
-        keys=keys,
-        spellings=Strings(stored["letters"], stored["letter_starts"]),
-        class_counts=ClassCounts(matrix("occurrences", len(sizes)), matrix("documents", len(sizes)), sizes),
-        edge_frequencies=stored["edge_frequencies"],
-        all_keys=stored["all_keys"],
-        all_tags=header.all_tags,
-        english_uses=header.english_uses,
-    )
-    sample = DocumentCounts(matrix("sample", len(keys)), stored["labels"], stored["groups"])
-    return TrainingCounts(vocabulary, sample)
-
-
-@dataclass(frozen=True)
 class _SampleBlock:
     """One shard's part of the sample."""
 
@@ -195,20 +124,15 @@ class _SampleBlock:
 
 
 def count_words(
-    documents: DocumentSet,
-    category_count: int,
-    pos: Sequence[str],
-    workers: Workers,
-    *,
-    sample_all: bool = False,
+    documents: DocumentSet, keeps: Callable[[str], bool], workers: Workers, *, sample_all: bool = False
 ) -> TrainingCounts:
-    """Count the words that pass the noun filter `pos`. `sample_all` lifts the caps on the sample."""
+    """Count the words where `keeps` accepts their tag. `sample_all` lifts the caps on the sample."""
     sampled = _choose_sample(documents, sample_all)
     is_sampled = np.zeros(len(documents), bool)
     is_sampled[sampled] = True
     tasks = ((part, is_sampled[part.positions]) for part in documents.slices())
     vocabularies, blocks = list[Vocabulary](), []
-    for vocabulary, block in workers.map(_count_slice, tasks, pos, category_count):
+    for vocabulary, block in workers.map(_count_slice, tasks, keeps, documents.labels.max() + 1):
         vocabularies.append(vocabulary)
         blocks.append(block)
         if len(vocabularies) > _MERGE_EVERY:
@@ -224,7 +148,7 @@ def _choose_sample(documents: DocumentSet, sample_all: bool) -> np.ndarray:
 
 
 def _count_slice(
-    task: tuple[ShardSlice, np.ndarray], pos: Sequence[str], category_count: int
+    task: tuple[ShardSlice, np.ndarray], keeps: Callable[[str], bool], category_count: int
 ) -> tuple[Vocabulary, _SampleBlock]:
     part, is_sampled = task
     batch = part.open()
@@ -233,7 +157,7 @@ def _count_slice(
     is_used = (documents_with_term > 0) & (batch.keys != 0)
 
     # Terms that differ only in tag or letter case are one word.
-    terms = np.flatnonzero(is_used & kept_terms(batch, pos))
+    terms = np.flatnonzero(is_used & batch.terms_tagged(keeps))
     keys, first_terms, words_of_terms = np.unique(batch.keys[terms], return_index=True, return_inverse=True)
     word_of_term = np.full(len(is_used), -1)
     word_of_term[terms] = words_of_terms
@@ -247,7 +171,7 @@ def _count_slice(
         edge_frequencies=np.bincount(edge_words[edge_words >= 0], minlength=len(keys)),
         all_keys=batch.keys[is_used],
         all_tags=[batch.tags[tag] for tag in np.flatnonzero(np.bincount(batch.term_tags[is_used]))],
-        english_uses=int(documents_with_term[kept_terms(batch, ["eng"])].sum()),
+        english_uses=int(documents_with_term[batch.terms_tagged(lambda tag: tag == "eng")].sum()),
     )
     if is_sampled.all():
         return vocabulary, _SampleBlock(by_word, keys, part.positions)

@@ -7,18 +7,11 @@ import numpy as np
 
 from lanmu.base.matrices import find_keys
 from lanmu.base.strings import word_keys
-from lanmu.tagger.batch import TaggedBatch
 
 
 def keeps_tag(tag: str, pos: Sequence[str]) -> bool:
     """The noun filter. `pos` is --pos, whose default ("n*",) keeps n, nr, ns and jieba's other nouns."""
     return any(pattern == "all" or fnmatchcase(tag, pattern) for pattern in pos)
-
-
-def kept_terms(batch: TaggedBatch, pos: Sequence[str]) -> np.ndarray:
-    """Which of a batch's terms pass the noun filter. White space never does."""
-    is_kept_tag = np.array([keeps_tag(tag, pos) for tag in batch.tags], bool)
-    return is_kept_tag[batch.term_tags] & (batch.keys != 0)
 
 
 def is_frequent(frequencies: np.ndarray, min_count: int) -> np.ndarray:

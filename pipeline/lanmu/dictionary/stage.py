@@ -1,7 +1,8 @@
 """Stage 2: the dictionary, which is the words that pass the filters of `filters.py` and any selector."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import compress
 
 import numpy as np
@@ -10,9 +11,13 @@ from lanmu.base.matrices import find_keys
 from lanmu.base.messages import LanmuError, list_names
 from lanmu.base.settings import NOUNS, Settings
 from lanmu.base.strings import word_keys
-from lanmu.dictionary.counts import ClassCounts, DocumentCounts, TrainingCounts, Vocabulary
+from lanmu.base.workers import THREADS, Workers
+from lanmu.dictionary.counts import ClassCounts, DocumentCounts, TrainingCounts, Vocabulary, count_words
 from lanmu.dictionary.filters import is_frequent, is_stop_word, keeps_tag
 from lanmu.dictionary.selection import rank_words
+from lanmu.segment.store import DocumentSet
+
+Counting = Callable[[DocumentSet, Callable[[str], bool], Workers], TrainingCounts]
 
 
 @dataclass(frozen=True)
@@ -68,9 +73,24 @@ class Dictionary:
         order = np.argsort(-frequencies, kind="stable")
         return self.words[order].tolist(), frequencies[order].tolist()
 
+    def text(self) -> str:
+        """dict.txt, with a word and its frequency on each line."""
+        return "".join([f"{word} {count}\n" for word, count in zip(*self.by_frequency(), strict=True)])
 
-def build_dictionary(counts: TrainingCounts, stop_words: frozenset[str], settings: Settings) -> Dictionary:
-    """The dictionary may be empty. Call `check_usable` before training a model on it."""
+
+def build_dictionary(
+    documents: DocumentSet,
+    stop_words: frozenset[str],
+    settings: Settings,
+    workers: Workers = THREADS,
+    count: Counting = count_words,
+) -> Dictionary:
+    """The dictionary of these training documents. It may be empty, so call `check_usable` before training.
+
+    A work folder gives a `count` that remembers its result, since no edit to the stop list changes that.
+    """
+    is_noun = partial(keeps_tag, pos=settings.pos)
+    counts = count(documents, is_noun, workers)
     vocabulary = counts.vocabulary
     if not vocabulary.all_tags:
         raise LanmuError("The training documents are all empty. Check the corpus, or its --text-column.")

@@ -7,17 +7,14 @@ import numpy as np
 from lanmu.base.matrices import Columns
 from lanmu.base.stats import wilson_interval
 from lanmu.corpus.categories import display_name
-from lanmu.tagger.batch import ARTICLE_LENGTH
 from lanmu.train.calibration import Calibration
 from lanmu.train.model import NO_ANSWER
-from lanmu.train.precision import PLACES, PrecisionCurve
+from lanmu.train.precision import PrecisionCurve
 
 MAX_CONFUSIONS = 10
 CONFIDENCE_BINS = 15
 PRECISION_TARGETS, CURVE_POINTS = (0.9, 0.95, 0.98), 20
 MIN_KAPPA = 0.2
-MIN_ARTICLE_SHARE = 0.25  # With fewer articles, cutting them says little about the whole.
-FAR_APART, MIN_LOST = 0.05, 4  # a share of the documents, and a number that is hardly chance
 
 
 @dataclass(frozen=True)
@@ -27,7 +24,6 @@ class Answers(Columns):
     categories: np.ndarray  # NO_ANSWER for a document with no known word
     confidences: np.ndarray
     evidence: np.ndarray
-    on_middles: np.ndarray  # the categories without each article's opening and ending
 
 
 @dataclass(frozen=True)
@@ -55,7 +51,7 @@ class PrecisionPoint:
     precision: float | None  # None if no answer is left
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ModelScores:
     accuracy: float
     interval: tuple[float, float]  # the 95% Wilson interval
@@ -63,9 +59,10 @@ class ModelScores:
     correct: int
     unanswered: int
     accuracy_without_overlap: float | None
-    accuracy_on_original_labels: float | None  # if --corrections changed or dropped test documents
-    accuracy_on_middles: float | None  # without the articles' openings and endings, if there are enough
-    rests_on_edges: bool  # whether that is far lower
+    # Steps after this stage fill in the next three.
+    accuracy_on_original_labels: float | None = None  # if --corrections changed or dropped test documents
+    accuracy_on_middles: float | None = None  # without the articles' openings and endings
+    rests_on_edges: bool = False  # whether that is far lower
     calibration_error: float
     precision_targets: dict[str, PrecisionPoint | None]  # what --precision gives, or None if it is refused
     precision_curve: list[PrecisionPoint]
@@ -112,7 +109,6 @@ def score_answers(
     categories: list[str],
     labels: np.ndarray,
     answers: Answers,
-    lengths: np.ndarray,
     is_overlap: np.ndarray | None,
     calibration: Calibration,
 ) -> ModelScores:
@@ -120,9 +116,6 @@ def score_answers(
     matrix = confusion_matrix(labels, answers.categories, len(categories))
     by_category = _category_scores(categories, matrix)
     is_right, is_answered = answers.categories == labels, answers.categories != NO_ANSWER
-    is_right_on_middles = answers.on_middles == labels
-    has_middles = bool((lengths > ARTICLE_LENGTH).mean() >= MIN_ARTICLE_SHARE)
-    lost = int(is_right.sum() - is_right_on_middles.sum())
     confidences, are_right = answers.confidences[is_answered], is_right[is_answered]
     curve = PrecisionCurve.of(confidences, are_right, len(labels), CURVE_POINTS)
     return ModelScores(
@@ -136,9 +129,6 @@ def score_answers(
         accuracy_without_overlap=None
         if is_overlap is None or is_overlap.all()
         else float(is_right[~is_overlap].mean()),
-        accuracy_on_original_labels=None,
-        accuracy_on_middles=float(is_right_on_middles.mean()) if has_middles else None,
-        rests_on_edges=has_middles and lost >= max(FAR_APART * len(labels), MIN_LOST),
         calibration_error=round(calibration_error(are_right, confidences), 6),
         precision_targets=_precision_targets(calibration, answers, is_right),
         precision_curve=[
@@ -158,10 +148,8 @@ def _precision_targets(
     points: dict[str, PrecisionPoint | None] = dict.fromkeys(map(str, PRECISION_TARGETS))
     for target in PRECISION_TARGETS:
         if threshold := calibration.curve.threshold_for(target):
-            is_sure = answers.confidences.round(PLACES) >= calibration.least_confidences(
-                target, answers.evidence
-            )
-            given = is_right[is_sure & (answers.categories != NO_ANSWER)]
+            is_withheld = calibration.withholds(target, answers.confidences, answers.evidence)
+            given = is_right[~is_withheld & (answers.categories != NO_ANSWER)]
             precision = float(given.mean()) if len(given) else None
             points[str(target)] = PrecisionPoint(threshold.confidence, len(given) / len(is_right), precision)
     return points

@@ -1,19 +1,22 @@
 """Stage 4: ask each model about each test document, and score its answers with `scores.py`."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from lanmu.base.matrices import Matrix
-from lanmu.base.workers import Workers
-from lanmu.evaluate.counted_test import CountedTest
+from lanmu.base.workers import THREADS, Workers
 from lanmu.evaluate.scores import Answers, ModelScores, score_answers
 from lanmu.segment.index import SegmentedCorpus
-from lanmu.segment.store import DocumentSet, ShardSlice, document_order
-from lanmu.tagger.batch import ARTICLE_LENGTH, TaggedBatch
-from lanmu.train.dictionary_learner import WordFeatures
-from lanmu.train.model import Model, Scores, workers_for
+from lanmu.segment.store import DocumentSet, ShardSlice
+from lanmu.tagger.batch import TaggedBatch
+from lanmu.train.model import Features, Model
+
+# What features find in documents, a part at a time, each with its documents' positions
+Extracted = Iterable[tuple[np.ndarray, Any]]
+Extracting = Callable[..., Extracted]  # a function like `extract_features`
+Cut = Callable[[TaggedBatch, np.ndarray], TaggedBatch]
 
 
 @dataclass(frozen=True)
@@ -24,78 +27,53 @@ class Evaluation:
     scores: dict[str, ModelScores]
 
 
+def extract_features(
+    documents: DocumentSet, features: Features, workers: Workers, cut: Cut | None = None
+) -> Extracted:
+    """For naive Bayes, how often each document has each dictionary word. `cut` may shorten the documents."""
+    return workers.map(_extract_slice, documents.slices(), features, cut)
+
+
+def _extract_slice(part: ShardSlice, features: Features, cut: Cut | None) -> tuple[np.ndarray, Any]:
+    batch = part.open()
+    return part.positions, features.extract(cut(batch, part.rows) if cut else batch, part.rows)
+
+
 def evaluate_models(
-    corpus: SegmentedCorpus, models: list[Model], count_test: Callable[[], CountedTest], workers: Workers
+    corpus: SegmentedCorpus,
+    models: list[Model],
+    workers: Workers = THREADS,
+    extract: Extracting = extract_features,
 ) -> Evaluation:
-    """`count_test` is called only for a model of the dictionary."""
-    test, is_overlap = corpus.test, corpus.arrays.is_also_in_training[corpus.arrays.is_test]
-    others = [model for model in models if not isinstance(model.features, WordFeatures)]
-    answers, counts = answer_documents(test, others, workers) if others else {}, dict[WordFeatures, Matrix]()
-    for model in models:
-        if isinstance(model.features, WordFeatures):
-            if model.features not in counts:
-                counts[model.features] = count_test().over(model.features)
-            scores_of_both = model.scorer.score(counts[model.features])
-            is_article = test.lengths > ARTICLE_LENGTH
-            answers[model.name] = _answers(
-                model, scores_of_both[: len(test)], scores_of_both[len(test) :][is_article], is_article
-            )
-    answers = {model.name: answers[model.name] for model in models}
+    """A work folder gives an `extract` that remembers the test documents' counts."""
+    labels, is_overlap = corpus.test.labels, corpus.is_also_in_training[corpus.is_test]
+    answers = classify(corpus.test, models, workers, extract)
     scores = {
         model.name: score_answers(
-            corpus.categories,
-            test.labels,
-            answers[model.name],
-            test.lengths,
-            is_overlap,
-            model.calibration,
+            corpus.categories, labels, answers[model.name], is_overlap, model.calibration
         )
         for model in models
     }
-    if len(corpus.changed_test):
-        for name, own in answer_documents(corpus.changed_test, models, workers).items():
-            accuracy = _accuracy_on_original_labels(corpus, scores[name].correct, own.categories)
-            scores[name] = replace(scores[name], accuracy_on_original_labels=accuracy)
     return Evaluation(answers, scores)
 
 
-def _accuracy_on_original_labels(corpus: SegmentedCorpus, correct: int, answers: np.ndarray) -> float:
-    """`answers` are for the test documents that were relabelled or dropped, and count as before."""
-    original = corpus.original_test
-    correct += int((answers == original.labels).sum() - (answers == original.corrected_labels).sum())
-    return correct / (len(corpus.test) + int((original.corrected_labels == len(corpus.categories)).sum()))
-
-
-def answer_documents(documents: DocumentSet, models: list[Model], workers: Workers) -> dict[str, Answers]:
-    slices = list(documents.slices())
-    for model in models:
-        model.expect(len(documents) + int((documents.lengths > ARTICLE_LENGTH).sum()))
-    by_slice = list(workers_for(models, workers).map(_answer_slice, slices, models))
-    order = document_order(slices)
-    return {model.name: Answers.join([part[model.name] for part in by_slice])[order] for model in models}
-
-
-def _answer_slice(part: ShardSlice, models: list[Model]) -> dict[str, Answers]:
-    return answer_batch(part.open(), part.rows, models)
-
-
-def answer_batch(batch: TaggedBatch, rows: np.ndarray, models: list[Model]) -> dict[str, Answers]:
-    """Each model's answers for these documents, and for the middles of those that are articles."""
-    wholes, is_article = _score(batch, rows, models), batch.lengths[rows] > ARTICLE_LENGTH
-    middles = _score(batch.middles(rows), rows[is_article], models) if is_article.any() else {}
+def classify(
+    documents: DocumentSet,
+    models: list[Model],
+    workers: Workers = THREADS,
+    extract: Extracting = extract_features,
+) -> dict[str, Answers]:
+    """Each model's answer for each document, which is the category with the highest score."""
+    parts: dict[str, list[Answers]] = {model.name: [] for model in models}
+    positions: dict[Features, list[np.ndarray]] = {model.features: [] for model in models}
+    for features in positions:  # Models of one dictionary read the documents together.
+        for own_positions, extracted in extract(documents, features, workers):
+            positions[features].append(own_positions)
+            for model in (model for model in models if model.features is features):
+                scores = model.scorer.score(extracted)
+                confidences = model.probabilities(scores).max(axis=1)
+                parts[model.name].append(Answers(scores.answers(), confidences, scores.evidence))
     return {
-        model.name: _answers(model, wholes[model.name], middles.get(model.name), is_article)
+        model.name: Answers.join(parts[model.name])[np.argsort(np.concatenate(positions[model.features]))]
         for model in models
     }
-
-
-def _answers(model: Model, wholes: Scores, middles: Scores | None, is_article: np.ndarray) -> Answers:
-    on_middles = wholes.answers()
-    if middles is not None:
-        on_middles[is_article] = middles.answers()
-    return Answers(wholes.answers(), model.probabilities(wholes).max(axis=1), wholes.evidence, on_middles)
-
-
-def _score(batch: TaggedBatch, rows: np.ndarray, models: list[Model]) -> dict[str, Scores]:
-    extracted = {features: features.extract(batch, rows) for features in {model.features for model in models}}
-    return {model.name: model.scorer.score(extracted[model.features]) for model in models}

@@ -13,6 +13,7 @@ import numpy as np
 from lanmu.base.archive import Archive
 from lanmu.base.matrices import Columns
 from lanmu.base.settings import Settings
+from lanmu.base.workers import Workers
 from lanmu.corpus.categories import display_name
 from lanmu.models.bert_features import BertFeatures, lengths_with_letters
 from lanmu.models.bert_scorer import (
@@ -26,7 +27,7 @@ from lanmu.models.bert_scorer import (
     fit_head,
     fit_mix,
 )
-from lanmu.models.encoder import Encoder, Workbench, leads
+from lanmu.models.encoder import Encoder, leads
 from lanmu.models.encoder_files import find_encoder
 from lanmu.models.svm import SVM, count_examples, counted_words, in_document_order
 from lanmu.segment.store import DocumentSet, document_order
@@ -77,8 +78,8 @@ class _Trainer:
 
     def __init__(self, data: TrainingData) -> None:
         self.data, self.examples, documents = data, count_examples(data), data.shuffled_documents
-        files = find_encoder(data.settings.encoder, data.workbench.on_event, may_download=True)
-        self.encoder, self.labels = Encoder(files, data.workbench), documents.labels
+        files = find_encoder(data.settings.encoder, data.workers.on_event, may_download=True)
+        self.encoder, self.labels = Encoder(files, data.workers), documents.labels
         self.has_piece = documents.lengths >= LONG_LENGTH
         self.encoder.expect(len(documents) + int(self.has_piece.sum()))
         self.wholes = self._read(documents, in_pieces=False)
@@ -94,8 +95,7 @@ class _Trainer:
         for part in slices:
             batch = part.open()
             if in_pieces:
-                starts = batch.lengths[part.rows] // 3
-                batch = batch.excerpts(part.rows, starts, starts + PIECE_LENGTH)
+                batch = batch.pieces(part.rows, PIECE_LENGTH, from_middle=True)
                 counts.append(self.examples.features.extract(batch, part.rows))
             texts = leads(batch, part.rows)
             vectors.append(self.encoder.vectors(texts))
@@ -182,9 +182,9 @@ def _choose(wholes: _HeldBack, pieces: _HeldBack) -> tuple[int, Mix, Mix]:
 class Bert:
     uses_dictionary, options = False, ("encoder",)
 
-    def inputs(self, settings: Settings, workbench: Workbench) -> object:
-        files = find_encoder(settings.encoder, workbench.on_event, may_download=True)
-        return settings.encoder, Encoder(files, workbench).identity
+    def inputs(self, settings: Settings, workers: Workers) -> object:
+        files = find_encoder(settings.encoder, workers.on_event, may_download=True)
+        return settings.encoder, Encoder(files, workers).identity
 
     def fit(self, data: TrainingData) -> Fitted:
         _, fitted = _Trainer(data).fit(np.arange(len(data.documents)), MAX_HELD_BACK)

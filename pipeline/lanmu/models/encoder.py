@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import time
 from collections import OrderedDict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -16,9 +16,10 @@ import numpy as np
 
 from lanmu.base.digests import checksum, digest
 from lanmu.base.files import reject_cache_file
-from lanmu.base.messages import LanmuError, Note, Progress
-from lanmu.base.source import source_digest
+from lanmu.base.messages import LanmuError, Progress
+from lanmu.base.source import code_digest
 from lanmu.base.strings import fold, to_text
+from lanmu.base.workers import Workers
 from lanmu.models.encoder_files import EncoderFiles
 from lanmu.tagger.batch import TaggedBatch
 
@@ -40,6 +41,8 @@ class DiskStore:
     path: Path
 
     def find(self, keys: list[str]) -> dict[str, bytes]:
+        if not self.path.exists():
+            return {}
         with self._connection() as database:
             rows = (
                 database.execute("SELECT key, vector FROM vectors WHERE key = ?", [key]).fetchone()
@@ -83,16 +86,6 @@ class MemoryStore:
             self.vectors.popitem(last=False)
 
 
-@dataclass(frozen=True)
-class Workbench:
-    """What a command lends to a model that has an encoder."""
-
-    on_event: Callable[[Note | Progress], None]
-    jobs: int
-    folder: Path | None = None  # for the vectors
-    named_encoder: str | None = None  # the one that the user named, which may therefore be downloaded
-
-
 def leads(batch: TaggedBatch, rows: np.ndarray) -> list[str]:
     """The start of each document in lower case. Spaces stay only between Latin words, so layout is lost."""
     texts, is_word = [], batch.keys != 0
@@ -118,9 +111,11 @@ def _memory_store(name: str) -> MemoryStore:
 
 
 class Encoder:
-    def __init__(self, files: EncoderFiles, workbench: Workbench) -> None:
-        self.files, self.workbench = files, workbench
-        self.identity = digest(files.identity, source_digest("models"))
+    """For a server, it keeps nothing on disk of what it reads, and reports no progress."""
+
+    def __init__(self, files: EncoderFiles, workers: Workers, *, for_server: bool = False) -> None:
+        self.files, self.workers, self.for_server = files, workers.local(), for_server
+        self.identity = digest(files.identity, code_digest("models.encoder_network"))
         self._encoded = self._expected = 0  # texts, since the progress last reached its end
 
     def expect(self, count: int) -> None:
@@ -130,14 +125,18 @@ class Encoder:
 
     def vectors(self, texts: list[str]) -> np.ndarray:
         """Texts × dimensions, in half precision. There must be at least one text."""
-        keys, folder = [checksum(text.encode(errors="replace")) for text in texts], self.workbench.folder
-        store = DiskStore(folder / f"{self.identity}.sqlite") if folder else _memory_store(self.identity)
+        keys, folder = [checksum(text.encode(errors="replace")) for text in texts], self.workers.folder
+        store = (
+            DiskStore(folder / "vectors" / f"{self.identity}.sqlite")
+            if folder
+            else _memory_store(self.identity)
+        )
         with _lock:
             vectors = store.find(keys)
             new = {key: text for key, text in zip(keys, texts, strict=True) if key not in vectors}
             self._expected = max(self._expected - len(texts), 0)
             if new:
-                vectors |= self._encode(new, store)
+                vectors |= self._encode(new, MemoryStore() if folder and self.for_server else store)
             if not self._expected:
                 self._encoded = 0
         return np.frombuffer(b"".join(vectors[key] for key in keys), np.float16).reshape(len(keys), -1)
@@ -147,7 +146,7 @@ class Encoder:
         keys, vectors, unsaved = list(texts), dict[str, bytes](), dict[str, bytes]()
         total, saved_at = self._encoded + len(keys) + self._expected, time.monotonic()
         try:
-            for positions, batch in _network(self.files).encode(list(texts.values()), self.workbench.jobs):
+            for positions, batch in _network(self.files).encode(list(texts.values()), self.workers.jobs):
                 encoded = {
                     keys[position]: vector.tobytes()
                     for position, vector in zip(positions, batch, strict=True)
@@ -158,8 +157,8 @@ class Encoder:
                 if time.monotonic() > saved_at + SAVE_SECONDS:
                     store.add(unsaved)
                     unsaved, saved_at = {}, time.monotonic()
-                if total >= MIN_TEXTS_FOR_PROGRESS:
-                    self.workbench.on_event(Progress("encoding", self._encoded, total))
+                if total >= MIN_TEXTS_FOR_PROGRESS and not self.for_server:
+                    self.workers.on_event(Progress("encoding", self._encoded, total))
         finally:
             store.add(unsaved)
         return vectors

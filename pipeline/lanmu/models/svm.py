@@ -5,6 +5,7 @@ This file counts the documents, and calibrates and stores the model. `svm_solver
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -15,8 +16,8 @@ from lanmu.base.messages import LanmuError
 from lanmu.base.settings import Settings
 from lanmu.base.workers import Workers
 from lanmu.dictionary.counts import DocumentCounts, count_words
+from lanmu.dictionary.filters import keeps_tag
 from lanmu.models import memory
-from lanmu.models.encoder import Workbench
 from lanmu.models.gram_features import ARTICLE_WORDS, GramCounts, GramFeatures, GramReader
 from lanmu.models.svm_scorer import BlendedScorer, UnitVectors, read_weights, weight_arrays
 from lanmu.models.svm_solver import fit_svm
@@ -95,7 +96,7 @@ def count_examples(data: TrainingData) -> Examples:
         return renumber_columns(block.counts, find_keys(keys, block.keys), len(keys))
 
     def joined(blocks: Sequence[GramCounts]) -> Matrix:
-        return in_document_order(list(Workers(data.workers.jobs).map(over_all_keys, blocks)), slices)
+        return in_document_order(list(data.workers.local().map(over_all_keys, blocks)), slices)
 
     counts = DocumentCounts(joined(wholes), documents.labels, documents.groups, documents.weights)
     return Examples(GramFeatures(reader, keys), counts, joined(middles))
@@ -148,7 +149,7 @@ def _check_memory(lengths: np.ndarray) -> None:
 
 def counted_words(data: TrainingData, features: GramFeatures, scorer: LinearScorer) -> CountedWords:
     """A model knows its features only by their keys. This spells and counts its most telling words."""
-    vocabulary = count_words(data.documents, len(data.categories), ["all"], data.workers).vocabulary
+    vocabulary = count_words(data.documents, partial(keeps_tag, pos=["all"]), data.workers).vocabulary
     columns = find_keys(features.keys, vocabulary.keys)
     known = np.flatnonzero(columns >= 0)
 
@@ -172,7 +173,7 @@ class _Header:
 class Svm:
     uses_dictionary, options = False, ()
 
-    def inputs(self, settings: Settings, workbench: Workbench) -> object:
+    def inputs(self, settings: Settings, workers: Workers) -> object:
         return None
 
     def fit(self, data: TrainingData) -> Fitted:
@@ -249,8 +250,6 @@ def _count_pieces(documents: DocumentSet, features: GramFeatures) -> list[Matrix
     """For each of the lengths, the first words of each document. They stand in for headlines and leads."""
     slices, blocks = list(documents.slices()), []
     for part in slices:
-        batch, starts = part.open(), np.zeros(len(part.rows), np.int64)
-        # A whole document is no piece, so it stays empty.
-        ends = [np.where(batch.lengths[part.rows] > length, length, 0) for length in PIECE_LENGTHS]
-        blocks.append([features.extract(batch.excerpts(part.rows, starts, own), part.rows) for own in ends])
+        batch = part.open()
+        blocks.append([features.extract(batch.pieces(part.rows, size), part.rows) for size in PIECE_LENGTHS])
     return [in_document_order(list(own), slices) for own in zip(*blocks, strict=True)]

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lanmu.base.matrices import Columns
-from lanmu.train.precision import CURVE_POINTS, Bands, PrecisionCurve
+from lanmu.train.precision import CURVE_POINTS, PLACES, Bands, PrecisionCurve
 
 DAMPINGS = (0.0, 0.5, 0.75, 1.0)
 SHORT_SHARE = 0.1  # of the held-back documents count as short
@@ -34,11 +34,11 @@ class Calibration:
     curve: PrecisionCurve | None = None  # on the held-back documents; format 1 has none
     bands: Bands | None = None  # the same for each length of text, from format 3
 
-    def least_confidences(self, precision: float, evidence: np.ndarray) -> np.ndarray:
-        """What each text must reach for --precision."""
+    def withholds(self, precision: float, confidences: np.ndarray, evidence: np.ndarray) -> np.ndarray:
+        """Which answers are too doubtful for --precision."""
         if self.bands:
-            return self.bands.least_confidences(precision, evidence)
-        return np.full(len(evidence), self.curve.least_confidence(precision) if self.curve else np.inf)
+            return confidences.round(PLACES) < self.bands.least_confidences(precision, evidence)
+        return confidences.round(PLACES) < (self.curve.least_confidence(precision) if self.curve else np.inf)
 
     def _logits(self, scores: np.ndarray, evidence: np.ndarray) -> np.ndarray:
         sharpness = self.sharpness / np.maximum(evidence, self.least_evidence) ** self.damping

@@ -1,6 +1,5 @@
 """The training counts that a model keeps of its words, so that `inspect` needs only its file."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +7,6 @@ import numpy as np
 from lanmu.base import archive
 from lanmu.base.matrices import Matrix, SparseRows, entry_rows, row_blocks, with_values
 from lanmu.dictionary.counts import ClassCounts
-from lanmu.tools.inspection import TellingWord
 
 
 @dataclass(frozen=True)
@@ -76,34 +74,3 @@ class Ranking:
                 np.arange(len(entries)) - np.searchsorted(labels[entries], labels[entries]) < top
             ]
         return cls(entries, words[entries], labels[entries], weights[entries], advantages[entries])
-
-    def rows(
-        self, counted: CountedWords, categories: list[str], *, has_counts: bool
-    ) -> Iterator[TellingWord]:
-        counts = (
-            counted.documents.data[self.entries],
-            counted.occurrences.data[self.entries],
-            counted.occurrences.sum(axis=1)[self.words],
-        )
-        all_counts = (
-            np.column_stack(counts).round().astype(int).tolist()
-            if has_counts
-            else [[None] * 3] * len(self.words)
-        )
-        columns = (
-            self.words.tolist(),
-            self.labels.tolist(),
-            all_counts,
-            self.weights.tolist(),
-            self.advantages.tolist(),
-        )
-        for word, label, (documents, count, total), weight, advantage in zip(*columns, strict=True):
-            yield TellingWord(
-                categories[label],
-                counted.words[word],
-                documents,
-                count,
-                total,
-                float(f"{weight:.6g}"),
-                float(f"{advantage:.6g}"),
-            )

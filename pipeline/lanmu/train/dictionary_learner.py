@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from scipy import sparse
@@ -12,16 +12,15 @@ from lanmu.base import archive
 from lanmu.base.matrices import Matrix, find_keys, merge_columns, with_values
 from lanmu.base.settings import Settings, Use, options_for
 from lanmu.base.strings import word_keys
+from lanmu.base.workers import Workers
 from lanmu.dictionary.counts import ClassCounts, DocumentCounts, count_words
-from lanmu.dictionary.filters import is_stop_word, kept_terms
+from lanmu.dictionary.filters import is_stop_word, keeps_tag
 from lanmu.dictionary.stage import Dictionary, check_usable, choose_words
-from lanmu.models.encoder import Workbench
 from lanmu.tagger.batch import TaggedBatch
 from lanmu.train.calibration import Calibration
 from lanmu.train.counted_words import CountedWords
 from lanmu.train.learner import (
     MAX_PIECES,
-    Fitted,
     Fold,
     SavedParts,
     TrainingData,
@@ -54,7 +53,7 @@ class WordFeatures:
     def _word_of_term(self, batch: TaggedBatch) -> np.ndarray:
         """Each term's index among the words, or -1. A word counts only where its tag passes the filter."""
         if self not in batch.derived:
-            terms = np.flatnonzero(kept_terms(batch, self.pos))
+            terms = np.flatnonzero(batch.terms_tagged(partial(keeps_tag, pos=self.pos)))
             columns = np.full(len(batch.keys), -1)
             columns[terms] = find_keys(self.keys, batch.keys[terms])
             batch.derived[self] = columns
@@ -134,7 +133,7 @@ class DictionaryLearner(ABC):
     def options(self) -> tuple[str, ...]:
         return (*options_for(Use.WORDS), "alpha", "prior")
 
-    def inputs(self, settings: Settings, workbench: Workbench) -> object:
+    def inputs(self, settings: Settings, workers: Workers) -> object:
         return settings.only(*options_for(Use.WORDS), "alpha", "prior")
 
     def vectors(self, counts: Matrix) -> Matrix:
@@ -160,22 +159,13 @@ class DictionaryLearner(ABC):
         scorer = self.fit_scorer(fold.kept, settings)
         return Trial(scorer.score(fold.held), fold.held_labels, fold.held.shape[1], scorer=scorer)
 
-    def fit(self, data: TrainingData) -> Fitted:
-        work = _shared_work(data, self.reads_documents)
-        calibration = self._calibrate(work.folds, data.settings)
-        scorer = self.fit_scorer(work.counts, data.settings)
-        return Fitted(work.features, scorer, calibration, work.counted_words)
-
-    def _calibrate(self, folds: list[FoldCounts], settings: Settings) -> Calibration:
+    def calibrate(self, folds: list[FoldCounts], settings: Settings) -> Calibration:
         trials, short_trials = [], []
         for fold in folds:
             scorer, width = self.fit_scorer(fold.kept, settings), fold.held.shape[1]
+            piece_labels = np.tile(fold.held_labels[:MAX_PIECES], len(PIECE_WORDS))
             trials.append(Trial(scorer.score(fold.held), fold.held_labels, width))
-            short_trials.append(
-                Trial(
-                    scorer.score(fold.pieces), np.tile(fold.held_labels[:MAX_PIECES], len(PIECE_WORDS)), width
-                )
-            )
+            short_trials.append(Trial(scorer.score(fold.pieces), piece_labels, width))
         return calibrate_on(trials, short_trials)
 
     def cross_validate(self, data: TrainingData, folds: Sequence[Fold]) -> Iterator[Trial]:
@@ -208,40 +198,39 @@ def _word_features(dictionary: Dictionary) -> WordFeatures:
 
 def with_every_document(data: TrainingData) -> Dictionary:
     """The dictionary, with all the training documents in its sample."""
-    dictionary = data.make_dictionary()
+    dictionary = data.dictionary
     check_usable(dictionary)
     if len(dictionary.sample) == len(data.documents):
         return dictionary
     counts = count_words(
-        data.documents, len(data.categories), data.settings.pos, data.workers, sample_all=True
+        data.documents, partial(keeps_tag, pos=data.settings.pos), data.workers, sample_all=True
     )
     return replace(dictionary, sample=counts.sample)
 
 
 @dataclass(frozen=True)
-class _SharedWork:
+class DictionaryCounts:
+    """The training documents under their dictionary. All the models of that dictionary share this."""
+
     features: WordFeatures
-    counts: WordCounts
+    whole: WordCounts
     counted_words: CountedWords
-    folds: list[FoldCounts]
+    folds: list[FoldCounts]  # for calibration
 
-
-def _shared_work(data: TrainingData, reads_documents: bool) -> _SharedWork:
-    """What is the same for every model of one dictionary, made once."""
-    name = f"dictionary, reads_documents={reads_documents}"
-    if name not in data.shared:
-        dictionary = with_every_document(data) if reads_documents else data.make_dictionary()
-        check_usable(dictionary)
-        sample, columns = dictionary.sample, dictionary.columns
-        folds = calibration_folds(sample.groups, sample.labels, data.enough_held_back(ENOUGH_HELD_BACK))
-        # `suggest` saw the held-back documents, so with its words the model would seem surer than it is.
-        own_words = data.stop_words - data.suggested_words
-        unbiased = replace(dictionary, is_stopped=is_stop_word(dictionary.vocabulary.keys, own_words))
-        features = _word_features(dictionary)
-        data.shared[name] = _SharedWork(
-            features,
-            WordCounts(dictionary.class_counts, sample, np.arange(len(sample)), columns),
-            CountedWords.of(features.words, np.arange(len(columns)), dictionary.class_counts),
-            [FoldCounts.of(unbiased, fold) for fold in folds],
-        )
-    return data.shared[name]
+    @classmethod
+    def of(cls, data: TrainingData, reads_documents: bool) -> "DictionaryCounts":
+        if (cls, reads_documents) not in data.shared:
+            dictionary = with_every_document(data) if reads_documents else data.dictionary
+            check_usable(dictionary)
+            sample, columns, features = dictionary.sample, dictionary.columns, _word_features(dictionary)
+            folds = calibration_folds(sample.groups, sample.labels, data.enough_held_back(ENOUGH_HELD_BACK))
+            # `suggest` saw the held-back documents, so with its words the model would seem surer than it is.
+            own_words = data.stop_words - data.suggested_words
+            unbiased = replace(dictionary, is_stopped=is_stop_word(dictionary.vocabulary.keys, own_words))
+            data.shared[cls, reads_documents] = cls(
+                features,
+                WordCounts(dictionary.class_counts, sample, np.arange(len(sample)), columns),
+                CountedWords.of(features.words, np.arange(len(columns)), dictionary.class_counts),
+                [FoldCounts.of(unbiased, fold) for fold in folds],
+            )
+        return data.shared[cls, reads_documents]

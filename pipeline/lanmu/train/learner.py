@@ -1,7 +1,7 @@
 """The protocol that every model follows, and what it is given to learn from."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
 from typing import Any, Protocol
@@ -10,11 +10,12 @@ import numpy as np
 
 from lanmu.base.archive import Archive
 from lanmu.base.settings import Settings
-from lanmu.base.workers import Workers
+from lanmu.base.workers import THREADS, Workers
 from lanmu.corpus.request import TextColumns
 from lanmu.corpus.split import folds, shuffled
-from lanmu.dictionary.stage import Dictionary
-from lanmu.models.encoder import Workbench
+from lanmu.dictionary.counts import count_words
+from lanmu.dictionary.stage import Counting, Dictionary, build_dictionary
+from lanmu.segment.index import SegmentedCorpus
 from lanmu.segment.sketches import Texts
 from lanmu.segment.store import DocumentSet
 from lanmu.tagger.documents import Preparation
@@ -38,16 +39,30 @@ class TrainingData:
     documents: DocumentSet
     texts: Texts  # what a model keeps of them, in order to recognise them
     categories: list[str]
+    preparation: Preparation
     stop_words: frozenset[str]
     settings: Settings
-    preparation: Preparation
-    workers: Workers
-    workbench: Workbench
-    make_dictionary: Callable[[], Dictionary]  # Only a model that uses the dictionary pays for it.
+    workers: Workers = THREADS
     text_columns: TextColumns | None = None
     purpose: Purpose = Purpose.EVALUATION
     suggested_words: frozenset[str] = frozenset()  # the stop words that `suggest` chose on these documents
-    shared: dict[str, Any] = field(default_factory=dict)  # for work that several models have in common
+    count: Counting = count_words
+
+    @classmethod
+    def of(cls, corpus: SegmentedCorpus, stop_words: frozenset[str], settings: Settings) -> "TrainingData":
+        """The corpus's training documents."""
+        documents = corpus.train, corpus.training_texts, corpus.trained_categories, corpus.preparation
+        return cls(*documents, stop_words, settings, text_columns=corpus.summary.text_columns)
+
+    @cached_property
+    def dictionary(self) -> Dictionary:
+        """Stage 2. Only a model that uses the dictionary waits for it."""
+        return build_dictionary(self.documents, self.stop_words, self.settings, self.workers, self.count)
+
+    @cached_property
+    def shared(self) -> dict[object, Any]:
+        """A place for the work that several models have in common."""
+        return {}
 
     def enough_held_back(self, in_a_hurry: int) -> int:
         return MAX_HELD_BACK if self.purpose is Purpose.FINAL else in_a_hurry
@@ -95,7 +110,7 @@ class SavedParts:
 
 
 class Learner(Protocol):
-    """One kind of model. `DictionaryLearner` does most of this for a model that counts dictionary words."""
+    """A kind of model that reads documents in its own way. The others are `DictionaryLearner`s."""
 
     @property
     def uses_dictionary(self) -> bool:
@@ -105,7 +120,7 @@ class Learner(Protocol):
     def options(self) -> tuple[str, ...]:
         """The options that shape the model, beside the corpus and the stop list."""
 
-    def inputs(self, settings: Settings, workbench: Workbench) -> object:
+    def inputs(self, settings: Settings, workers: Workers) -> object:
         """What the model is made from, beside the documents and the stop words. A change trains it again."""
 
     def fit(self, data: TrainingData) -> Fitted: ...

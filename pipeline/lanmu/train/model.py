@@ -1,15 +1,13 @@
 """A trained model. Its features turn documents into numbers, and its scorer turns those into scores."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
-from typing import Any, Protocol, cast
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Protocol
 
 import numpy as np
 
 from lanmu.base.matrices import Columns, Matrix, with_values
-from lanmu.base.workers import Workers
 from lanmu.corpus.request import TextColumns
-from lanmu.models.encoder import Encoder, Workbench
 from lanmu.segment.sketches import Texts
 from lanmu.tagger.batch import TaggedBatch
 from lanmu.tagger.documents import Preparation
@@ -34,16 +32,6 @@ class Features(Protocol):
 
     def extract(self, batch: TaggedBatch, rows: np.ndarray) -> Any:
         """What the scorer needs to know of these documents, such as a matrix of documents × words."""
-
-
-class EncodedFeatures(Features, Protocol):
-    """Features that come from a pretrained encoder. That is slow, and is not in the model's file."""
-
-    @property
-    def encoder(self) -> Encoder: ...
-
-    def attached(self, workbench: Workbench) -> "EncodedFeatures":
-        """The same with the encoder found and checked. Features from a file need this before any use."""
 
 
 class Scorer(Protocol):
@@ -80,26 +68,12 @@ class LinearScorer:
 
 
 @dataclass(frozen=True)
-class TrainingOptions:
-    """The parameters of `Classifier` that train the same model again."""
-
-    stopwords: list[str]
-    pos: str = "n*"
-    min_count: int = 3
-    select: str | None = None
-    max_words: int | None = None
-    alpha: float = 1.0
-    prior: str = "shares"
-    encoder: str | None = None
-
-
-@dataclass(frozen=True)
 class About:
     """How a model was made."""
 
     lanmu: str  # the version
     train_documents: int
-    options: TrainingOptions
+    options: dict[str, str | int | float | list[str] | None]  # as the parameters of `Classifier`
     text_columns: TextColumns | None = None  # if it was trained on a table
     rename: tuple[str, ...] = ()  # what --rename did to the corpus, and `lanmu test` does again
     category_sizes: list[int] | None = None
@@ -127,28 +101,6 @@ class Model:
     def knows_reprints(self) -> bool:
         return self.learned is not None and self.learned.sketches.shape[1] > 0
 
-    @property
-    def has_encoder(self) -> bool:
-        return hasattr(type(self.features), "attached")
-
-    def attached(self, workbench: Workbench) -> "Model":
-        """A loaded model, made ready to classify."""
-        if not self.has_encoder:
-            return self
-        return replace(self, features=cast(EncodedFeatures, self.features).attached(workbench))
-
-    def for_serving(self, jobs: int) -> "Model":
-        """An attached model that stores nothing of what it reads, and reports no progress."""
-        if not self.has_encoder:
-            return self
-        name = cast(EncodedFeatures, self.features).encoder.files.name
-        return self.attached(Workbench(lambda _: None, jobs, named_encoder=name))
-
-    def expect(self, count: int) -> None:
-        """Announce this many texts, so that an encoder's progress can give the time that is left."""
-        if self.has_encoder:
-            cast(EncodedFeatures, self.features).encoder.expect(count)
-
     def score(self, batch: TaggedBatch, rows: np.ndarray | None = None) -> Scores:
         """The scores of these documents of the batch, or of all of them."""
         return self.scorer.score(
@@ -157,11 +109,6 @@ class Model:
 
     def probabilities(self, scores: Scores) -> np.ndarray:
         return self.calibration.probabilities(scores.values, scores.evidence)
-
-
-def workers_for(models: Iterable[Model], workers: Workers) -> Workers:
-    """An encoder runs on this machine, and not on a cluster."""
-    return Workers(workers.jobs) if any(model.has_encoder for model in models) else workers
 
 
 @dataclass(frozen=True)

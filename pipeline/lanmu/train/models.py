@@ -1,4 +1,4 @@
-"""The list of models. A new model needs a file in this folder and a line here: see docs/extending.md."""
+"""The list of models. A new model needs a file and a line here: see docs/extending.md."""
 
 from collections.abc import Collection, Iterable
 from pathlib import Path

@@ -1,38 +1,36 @@
 """Stage 3: fit a model on all the training documents, and calibrate it on some that are held back."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from lanmu.base.version import VERSION
-from lanmu.train.learner import Purpose, TrainingData
-from lanmu.train.model import About, Model, TrainingOptions
+from lanmu.train.dictionary_learner import DictionaryCounts, DictionaryLearner
+from lanmu.train.learner import Fitted, Purpose, TrainingData
+from lanmu.train.model import About, LinearScorer, Model
 from lanmu.train.models import learner_for
 
 
 def train_model(name: str, data: TrainingData) -> Model:
     learner, settings = learner_for(name), data.settings
-    fitted = learner.fit(data)
-    options = TrainingOptions(sorted(data.stop_words))
-    if learner.uses_dictionary:
-        options = TrainingOptions(
-            stopwords=options.stopwords,
-            pos=",".join(settings.pos),
-            min_count=settings.min_count,
-            select=settings.select,
-            max_words=settings.max_words,
-            alpha=settings.alpha,
-            prior=settings.prior,
-        )
-    if hasattr(fitted.features, "encoder"):
-        options = replace(options, encoder=settings.encoder)
+    if not isinstance(learner, DictionaryLearner):
+        return _described(name, learner.fit(data), data)
+    counts = DictionaryCounts.of(data, learner.reads_documents)
+    calibration = learner.calibrate(counts.folds, settings)
+    weights, bias = learner.fit_weights(counts.whole, settings)  # For naive Bayes, log P(t|c) and log P(c)
+    scorer = LinearScorer(learner.vectors, weights, bias)
+    return _described(name, Fitted(counts.features, scorer, calibration, counts.counted_words), data)
+
+
+def _described(name: str, fitted: Fitted, data: TrainingData) -> Model:
+    """The model, with all that its file says of how it was made."""
+    values = data.settings.only(*learner_for(name).options)
+    options = {option: ",".join(own) if isinstance(own, tuple) else own for option, own in values.items()}
     about = About(
-        VERSION,
-        len(data.documents),
-        options,
-        data.text_columns,
-        settings.rename,
-        np.bincount(data.documents.labels, minlength=len(data.categories)).tolist(),
+        lanmu=VERSION,
+        train_documents=len(data.documents),
+        options={"stopwords": sorted(data.stop_words), **options},
+        text_columns=data.text_columns,
+        rename=data.settings.rename,
+        category_sizes=np.bincount(data.documents.labels).tolist(),
     )
     return Model(
         name,
