@@ -50,7 +50,7 @@ def check_categories(y: Any, text_count: int) -> np.ndarray:
     return y
 
 
-def number_categories(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def number_classes(y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The different categories in order, and each text's index among them."""
     try:
         classes, labels = np.unique(y, return_inverse=True)

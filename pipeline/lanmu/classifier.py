@@ -2,8 +2,7 @@
 
 import warnings
 from collections.abc import Collection, Iterable
-from dataclasses import asdict, replace
-from functools import cache
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,26 +10,24 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 
-from lanmu.arguments import check_categories, check_texts, check_weights, number_categories, stop_lines
+from lanmu.arguments import check_categories, check_texts, check_weights, number_classes, stop_lines
 from lanmu.base.files import replacing
 from lanmu.base.messages import LanmuError, Note, list_names, tr
-from lanmu.base.settings import Settings, parse_options
-from lanmu.base.values import ENCODER, MODEL, PRECISION, FilePath, parse_value
+from lanmu.base.settings import Options, Settings, Use, options_for, parse_options
+from lanmu.base.values import ENCODER, MODEL, FilePath, parse_value
 from lanmu.base.workers import Workers
 from lanmu.corpus.categories import category_key
 from lanmu.corpus.document import Content, in_batches, text_size
-from lanmu.dictionary.counts import count_words
-from lanmu.dictionary.stage import Dictionary, build_dictionary
 from lanmu.dictionary.stopwords import parse_stop_words
-from lanmu.models.encoder import Workbench
+from lanmu.models.bert_features import has_encoder, with_encoder
 from lanmu.report.wording import log_notes, note_text
-from lanmu.segment.indexer import no_shared_category
+from lanmu.segment.problems import no_shared_category
 from lanmu.segment.reprints import groups_for_splitting
 from lanmu.segment.sketches import Texts
-from lanmu.segment.store import DocumentSet
+from lanmu.segment.store import TagStore
 from lanmu.tagger.batch import Flaw
 from lanmu.tagger.documents import Preparation, check_mostly_words, tag_documents
-from lanmu.tagger.user_words import UserDictionary, load_user_words
+from lanmu.tagger.user_words import UserDictionary
 from lanmu.tools.explain import Explanation, Library, explain
 from lanmu.tools.predict import PredictionCounts, Promise, choose_cutoff, predict_batch
 from lanmu.train.learner import TrainingData
@@ -61,15 +58,15 @@ class Classifier(ClassifierMixin, BaseEstimator):
         self,
         model: str = "nb",
         *,
-        pos: str = "n*",
-        min_count: int = 3,
+        pos: str = ",".join(Settings.pos),
+        min_count: int = Settings.min_count,
         stopwords: FilePath | Collection[str] | None = None,
         user_dict: UserDictionary = None,
         select: str | None = None,
         max_words: int | None = None,
-        alpha: float = 1.0,
-        prior: str = "shares",
-        traditional: str = "convert",
+        alpha: float = Settings.alpha,
+        prior: str = Settings.prior,
+        traditional: str = Settings.traditional,
         encoder: FilePath | None = None,
         n_jobs: int | None = None,
     ) -> None:
@@ -92,26 +89,23 @@ class Classifier(ClassifierMixin, BaseEstimator):
         To naive Bayes, a text of weight 2 is two copies.
         """
         name, settings = parse_value("model", str(self.model), MODEL) or "nb", self._settings()
-        texts, simplifies = check_texts(X), settings.simplifies
+        texts = check_texts(X)
         categories, weights = check_categories(y, len(texts)), check_weights(sample_weight, len(texts))
-        stop_words = parse_stop_words(stop_lines(self.stopwords), simplify=simplifies)
-        preparation = Preparation(load_user_words(self.user_dict, simplify=simplifies), simplifies)
-        number_categories(categories)  # A mistake here should not wait for the tagging.
+        stop_words = parse_stop_words(stop_lines(self.stopwords), simplify=settings.simplifies)
+        preparation, workers = Preparation.of(self.user_dict, settings.simplifies), self._workers()
+        number_classes(categories)  # A mistake here should not wait for the tagging.
 
-        workers = self._workers()
-        batches = list(
-            workers.map(lambda part: tag_documents(part, preparation).compact(), in_batches(texts, text_size))
-        )
-        flaws = np.concatenate([batch.flaws for batch in batches])
+        documents = TagStore(preparation).tag((Content("X", text) for text in texts), workers)
+        flaws = documents.flaws
         check_mostly_words("X", flaws)
         _warn_of_gibberish(flaws)
         is_used = (weights > 0) & (flaws == Flaw.NONE)
-        classes, labels = number_categories(categories[is_used])
+        classes, labels = number_classes(categories[is_used])
         _warn_of_merged(categories[is_used], classes)
         # Scaling the weights and alpha together changes no formula, and lets each text count at least once.
         scale = 1 / min(weights[is_used].min(), 1)
         documents = replace(
-            DocumentSet.in_memory(batches)[is_used],
+            documents[is_used],
             labels=labels,
             weights=None if sample_weight is None else weights[is_used] * scale,
         )
@@ -122,34 +116,22 @@ class Classifier(ClassifierMixin, BaseEstimator):
         threshold = 1 if settings.min_count == 1 else settings.min_count * copy - 1e-9
         scaled = replace(settings, alpha=settings.alpha * scale, min_count=threshold)  # type: ignore[arg-type]
 
-        @cache
-        def make_dictionary() -> Dictionary:
-            return build_dictionary(
-                count_words(documents, len(classes), scaled.pos, workers), stop_words, scaled
-            )
-
         names = [str(category) for category in classes]
         data = TrainingData(
-            documents=documents,
-            texts=sketches.for_keeping(),
-            categories=names,
-            stop_words=stop_words,
-            settings=scaled,
-            preparation=preparation,
-            workers=workers,
-            workbench=self._workbench(),
-            make_dictionary=make_dictionary,
+            documents, sketches.for_keeping(), names, preparation, stop_words, scaled, workers
         )
         model = train_model(name, data)
         plain_classes = [
             value if isinstance(value, str | int | float) else str(value) for value in classes.tolist()
         ]
-        options = replace(model.about.options, alpha=settings.alpha, min_count=settings.min_count)
+        options = model.about.options | dict(
+            settings.only(*{"alpha", "min_count"} & model.about.options.keys())
+        )
         self.model_ = replace(model, about=replace(model.about, options=options, classes=plain_classes))
         self.classes_, self._columns = classes, np.arange(len(classes))
         self._library = (
             Library(documents, [str(index) for index in np.flatnonzero(is_used)], names)
-            if model.has_encoder
+            if has_encoder(model)
             else None
         )
         return self
@@ -180,7 +162,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         `precision` chooses the confidence, so that the answers that are given are right that often.
         """
         model = self._fitted()
-        cutoff = choose_cutoff(model, min_confidence, parse_value("precision", precision, PRECISION))
+        cutoff = choose_cutoff(model, min_confidence, precision)
         batches = in_batches((Content("", text) for text in check_texts(X)), Content.size)
         parts = self._workers().map(predict_batch, batches, model, None, 1, cutoff)
         predictions = [one for part in parts for one in part]
@@ -242,14 +224,16 @@ class Classifier(ClassifierMixin, BaseEstimator):
         For `bert`, `encoder` says where its encoder is, or allows it to be downloaded.
         """
         model = load_model(Path(path))
+        names = ("stopwords", *options_for(Use.MODEL))
+        options: Options = {name: value for name, value in model.about.options.items() if name in names}
         classifier = cls(
             model.name,
             user_dict=[" ".join(map(str, entry)) for entry in model.preparation.user_words] or None,
             traditional="convert" if model.preparation.simplifies else "keep",
-            **asdict(model.about.options),
+            **options,
         )
         named = parse_value("encoder", encoder, ENCODER)
-        model = model.attached(replace(classifier._workbench(), named_encoder=named))
+        model = with_encoder(model, classifier._workers(), named)
         classifier.encoder = named or classifier.encoder
         classes = np.array(model.about.classes or model.categories)
         # scikit-learn expects sorted classes, and a work folder puts 9 before 10.
@@ -285,14 +269,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return Scores(scores.values[:, self._columns], scores.evidence)
 
     def _workers(self) -> Workers:
-        return Workers(self.n_jobs if self.n_jobs and self.n_jobs > 0 else None)
-
-    def _workbench(self) -> Workbench:
-        return Workbench(log_notes, self._workers().jobs)
+        return Workers(self.n_jobs if self.n_jobs and self.n_jobs > 0 else None, log_notes)
 
     def _settings(self) -> Settings:
-        names = ("pos", "min_count", "select", "alpha", "prior", "traditional", "encoder")
-        options = {name: getattr(self, name) for name in names}
+        options = {name: getattr(self, name) for name in ("traditional", *options_for(Use.MODEL))}
         if self.select and self.max_words is None:
             raise LanmuError("max_words=None: give the number of words that select should keep.")
         # Without a selector max_words has no use, but a grid search over selectors still gives it.

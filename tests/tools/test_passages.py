@@ -41,7 +41,7 @@ def test_a_stop_list_edit_does_not_search_again(lanmu, monkeypatch):
     before = lanmu.json("run", write_folders("c", articles(12, credit="（{c}值班编辑）")))["boilerplate"]
     write(LIST, "编辑")
     with monkeypatch.context() as patch:
-        patch.delattr("lanmu.workspace.reports.recurring_passages")
+        patch.setattr("lanmu.workspace.stages.recurring_passages", lambda *_: pytest.fail("It searched."))
         assert lanmu.json("run")["boilerplate"] == before != []
     assert lanmu.json("run", write_folders("c", articles(12)))["boilerplate"] == []
 
@@ -70,4 +70,4 @@ def test_a_passage_of_every_article_does_not_give_the_largest_category_away(lanm
 
 def test_articles_of_nothing_but_full_stops():
     batch = tag_documents(["。" * (100 + n) for n in range(10)], Preparation())
-    assert recurring_passages(DocumentSet.in_memory([batch]), ["a"], Workers(1)) == []
+    assert recurring_passages(DocumentSet.of(batch), ["a"], Workers(1)) == []

@@ -5,8 +5,6 @@ import pytest
 from sklearn.naive_bayes import MultinomialNB
 
 from lanmu.base.settings import Settings
-from lanmu.base.workers import Workers
-from lanmu.dictionary.counts import count_words
 from lanmu.dictionary.stage import build_dictionary
 from lanmu.segment.store import DocumentSet
 from lanmu.tagger.documents import Preparation, tag_documents
@@ -18,8 +16,8 @@ def test_leave_one_out_scores_agree_with_refitting():
     documents = sample_documents(12)
     labels = np.repeat(np.arange(5), 12)
     batch = tag_documents([text for _, _, text in documents], Preparation())
-    stored = replace(DocumentSet.in_memory([batch]), labels=labels)
-    chosen = build_dictionary(count_words(stored, 5, ["n*"], Workers(1)), frozenset(), Settings(min_count=2))
+    stored = replace(DocumentSet.of(batch), labels=labels)
+    chosen = build_dictionary(stored, frozenset(), Settings(min_count=2))
     sample = chosen.sample
     scores, counts = LeaveOneOut(chosen).scores, sample.matrix[:, chosen.columns].toarray()
     for row in range(0, 60, 7):

@@ -149,7 +149,7 @@ def quote(
         wrong_answers = np.full(len(test), UNWANTED)
         wrong_answers[positions] = heat.answers.categories[positions]
         mistakes.append(WantedMistakes(model, wrong_answers))
-    texts, in_corpus = excerpts(test, mistakes, workers), np.flatnonzero(corpus.arrays.is_test)
+    texts, in_corpus = excerpts(test, mistakes, workers), np.flatnonzero(corpus.is_test)
     return {
         (heat.model, position): Example(
             id=corpus.test_ids[position],

@@ -9,10 +9,11 @@ import numpy as np
 
 from lanmu.base.strings import owners, to_text
 from lanmu.base.workers import Workers
+from lanmu.models.bert_features import workers_for
 from lanmu.segment.store import DocumentSet, ShardSlice
 from lanmu.tagger.batch import TaggedBatch
-from lanmu.tools.explain import can_explain, token_parts
-from lanmu.train.model import Model, workers_for
+from lanmu.tools.explain import token_pushes
+from lanmu.train.model import Model
 
 EXCERPT_TOKENS, EXCERPT_CHARACTERS, LEAD_TOKENS = 90, 240, 10
 MISLEADING_WORDS = 6
@@ -53,21 +54,14 @@ def _excerpts_of_slice(part: ShardSlice, wanted: list[WantedMistakes]) -> dict[t
         is_wanted = own.answers[part.positions] != UNWANTED
         rows, positions = part.rows[is_wanted], part.positions[is_wanted]
         categories = np.column_stack([own.answers[positions], part.labels[is_wanted]])
+        # The model has no score for a category that it was not trained on, so nothing is highlighted.
+        categories *= categories[:, 1:] < len(own.model.categories)
         if len(rows):
-            quoted = _quote(batch, rows, _pushes(own.model, batch, rows, categories))
+            pushes = token_pushes(own.model.features, own.model.scorer, batch, rows, categories)
+            quoted = _quote(batch, rows, pushes)
             for position, excerpt in zip(positions.tolist(), quoted, strict=True):
                 results[own.model.name, position] = excerpt
     return results
-
-
-def _pushes(model: Model, batch: TaggedBatch, rows: np.ndarray, categories: np.ndarray) -> np.ndarray:
-    """How much each token favours the first of its document's two `categories` over the second."""
-    if not can_explain(model.features, model.scorer):
-        return np.zeros(np.diff(batch.token_starts)[rows].sum())
-    # The model has no score for a category that it was not trained on, so nothing is highlighted.
-    is_trained = categories[:, 1:] < len(model.categories)
-    parts = token_parts(model.features, model.scorer, batch, rows, np.where(is_trained, categories, 0))
-    return parts[:, 0] - parts[:, 1]
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from lanmu.base.workers import Workers
 from lanmu.dictionary.stage import Dictionary
 from lanmu.dictionary.stopwords import can_be_listed
 from lanmu.evaluate.scores import PRECISION_TARGETS, Answers
+from lanmu.models.bert_features import has_encoder
 from lanmu.report import changes_text, curves, terminal, wording
 from lanmu.report.caveats import caveats
 from lanmu.report.confusion_map import HeatMap, fill_cells
@@ -83,6 +84,7 @@ class Comparison:
 @dataclass(frozen=True)
 class PageInputs:
     report: Report
+    settings: Settings
     corpus: SegmentedCorpus
     dictionary: Dictionary
     models: dict[str, Model]
@@ -107,7 +109,7 @@ class Page:
     def of(cls, inputs: PageInputs, suggestions: Future[list[Suggestion]], workers: Workers) -> "Page":
         maps = [heat_map(inputs, name) for name in inputs.ranked_models[:MAX_MAPS]]
         confident = fill_cells(inputs.corpus, maps, inputs.models, workers)
-        with_encoder = [heat.model for heat in maps if inputs.models[heat.model].has_encoder]
+        with_encoder = [heat.model for heat in maps if has_encoder(inputs.models[heat.model])]
         confusions = {"maps": maps, "confident": confident, "with_encoder": with_encoder}
         return cls(
             inputs,
@@ -164,7 +166,7 @@ def overall_values(inputs: PageInputs) -> Values:
             for name, own in changes.models.items()
         )
     ]
-    idle = wording.idle_lines(changes.idle_stop_words, changes.idle_count, inputs.dictionary.settings)
+    idle = wording.idle_lines(changes.idle_stop_words, changes.idle_count, inputs.settings)
     return values | {
         "edits": changes_text.edit_lines(changes, report.dictionary_size) + idle,
         "verdicts": {
@@ -225,7 +227,7 @@ def comparison_html(comparison: Comparison) -> Markup:
 
 
 def _details(inputs: PageInputs) -> Values:
-    report, comparison, settings = inputs.report, inputs.comparison, inputs.dictionary.settings
+    report, comparison, settings = inputs.report, inputs.comparison, inputs.settings
     head, *runs = history_rows(inputs.history)
     return {
         "comparison": comparison_html(comparison) if comparison else "",
@@ -242,6 +244,6 @@ def _details(inputs: PageInputs) -> Values:
         "history_chart": curves.history_chart(inputs.history),
         "problems": wording.problem_lines(report.problems, named=5),
         "passages": [terminal.passage_line(passage, 120) for passage in report.boilerplate],
-        "recipe": build_recipe(settings, inputs.stop_lines, inputs.corpus.header.preparation.user_words),
+        "recipe": build_recipe(settings, inputs.stop_lines, inputs.corpus.preparation.user_words),
         "split": wording.split_text(inputs.corpus.summary.split, settings),
     }

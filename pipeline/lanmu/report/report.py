@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from lanmu.evaluate.scores import ModelScores
-from lanmu.segment.index import CorrectionCounts
 from lanmu.segment.problems import Problem
 from lanmu.tools.changes import Changes
+from lanmu.tools.corrections.correcting import CorrectionCounts
 from lanmu.tools.passages import Passage
 
 

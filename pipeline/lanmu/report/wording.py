@@ -8,8 +8,8 @@ from lanmu.corpus.categories import display_name
 from lanmu.corpus.request import TableNote
 from lanmu.corpus.split import DEFAULT_TEST_SIZE
 from lanmu.report.layout import shortened
-from lanmu.segment.index import CorrectionCounts
 from lanmu.segment.problems import Problem
+from lanmu.tools.corrections.correcting import CorrectionCounts
 from lanmu.tools.words import Cause, WordStatus
 
 NOTES = {
@@ -161,6 +161,23 @@ PROBLEMS = {
     "learned_by_final": later("Not scored, because the final model was trained on them or on their reprints"),
     **CORRECTION_PROBLEMS,
 }
+CAUSES = {
+    Cause.KEPT: later("{word} is in the dictionary: it occurs {times} in the training documents."),
+    Cause.SELECTION: later(
+        "{word} occurs {times} in the training documents, but is not among the best by "
+        "--select {select} --max-words {max_words}."
+    ),
+    Cause.STOP_LIST: later("{word} occurs {times} in the training documents, and the stop list removes it."),
+    Cause.THRESHOLD: later(
+        "{word} is too rare: it occurs {times} in the training documents, and --min-count is {min_count}."
+    ),
+    Cause.TAG_FILTER: later("{word} is tagged {tags}, which --pos {pos} leaves out."),
+    Cause.SPLIT: later("{word} is not a word to the tagger, which splits it into {pieces}; see --user-dict."),
+    Cause.ABSENT: later("{word} is not a word in any training document."),
+}
+ONLY_IN_TESTS = later(
+    "{word} occurs only in test documents, and the dictionary comes from the training ones."
+)
 _PARTS_OF_SPEECH = {
     "a": later("adjective"),
     "d": later("adverb"),
@@ -262,57 +279,15 @@ def correction_text(counts: CorrectionCounts) -> str:
 
 def status_text(status: WordStatus, settings: Settings) -> str:
     """A sentence that starts with the word."""
-    word, times = status.word, trn("{count:,} time", "{count:,} times", status.frequency)
-    match status.cause:
-        case Cause.KEPT:
-            return tr(
-                "{word} is in the dictionary: it occurs {times} in the training documents.",
-                word=word,
-                times=times,
-            )
-        case Cause.SELECTION:
-            return tr(
-                "{word} occurs {times} in the training documents, but is not among the best by "
-                "--select {select} --max-words {max_words}.",
-                word=word,
-                times=times,
-                select=settings.select,
-                max_words=settings.max_words,
-            )
-        case Cause.STOP_LIST:
-            return tr(
-                "{word} occurs {times} in the training documents, and the stop list removes it.",
-                word=word,
-                times=times,
-            )
-        case Cause.THRESHOLD:
-            return tr(
-                "{word} is too rare: it occurs {times} in the training documents, and --min-count is "
-                "{min_count}.",
-                word=word,
-                times=times,
-                min_count=settings.min_count,
-            )
-        case Cause.TAG_FILTER:
-            tags = ", ".join(_tag_text(tag, count) for tag, count in status.tags.items())
-            return tr(
-                "{word} is tagged {tags}, which --pos {pos} leaves out.",
-                word=word,
-                tags=tags,
-                pos=",".join(settings.pos),
-            )
-        case Cause.SPLIT:
-            return tr(
-                "{word} is not a word to the tagger, which splits it into {pieces}; see --user-dict.",
-                word=word,
-                pieces=" ".join(status.pieces),
-            )
-        case Cause.ABSENT if status.is_in_test_documents:
-            return tr(
-                "{word} occurs only in test documents, and the dictionary comes from the training ones.",
-                word=word,
-            )
-    return tr("{word} is not a word in any training document.", word=word)
+    return tr(
+        ONLY_IN_TESTS if status.is_in_test_documents else CAUSES[status.cause],
+        word=status.word,
+        times=trn("{count:,} time", "{count:,} times", status.frequency),
+        tags=", ".join(_tag_text(tag, count) for tag, count in status.tags.items()),
+        pieces=" ".join(status.pieces),
+        pos=",".join(settings.pos),
+        **settings.only("min_count", "select", "max_words"),
+    )
 
 
 def _tag_text(tag: str, count: int) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lanmu.base.messages import LanmuError, OnProgress, Progress
+from lanmu.base.messages import LanmuError, Progress
 from lanmu.base.stats import SIGNIFICANCE, paired_p_value
 from lanmu.dictionary.selection import rank_words
 from lanmu.dictionary.stage import Dictionary
@@ -60,7 +60,7 @@ def default_sizes(words: int) -> list[int]:
     return [size for size in sizes if size < 0.7 * words][-6:]
 
 
-def compare_settings(data: TrainingData, plan: Plan, on_progress: OnProgress) -> list[SettingResult]:
+def compare_settings(data: TrainingData, plan: Plan) -> list[SettingResult]:
     """Every setting's result, the best first. `data` must have no selector of its own."""
     documents = data.shuffled_documents
     folds = make_folds(documents.groups, documents.labels, plan.folds, data.settings.seed)
@@ -76,11 +76,11 @@ def compare_settings(data: TrainingData, plan: Plan, on_progress: OnProgress) ->
     rounds = [_compare_over_dictionaries(together, data, plan, folds)] if together else []
     rounds += [_compare_alone(name, data, folds) for name in plan.models if name not in together]
     results: dict[Setting, list[FoldResult]] = {}
-    on_progress(Progress("comparing", 0, len(rounds) * plan.folds))
+    data.workers.on_event(Progress("comparing", 0, len(rounds) * plan.folds))
     for done, fold_results in enumerate((fold for each in rounds for fold in each), 1):
         for result in fold_results:
             results.setdefault(result.setting, []).append(result)
-        on_progress(Progress("comparing", done, len(rounds) * plan.folds))
+        data.workers.on_event(Progress("comparing", done, len(rounds) * plan.folds))
     return _ranked(results)
 
 

@@ -109,6 +109,15 @@ def token_parts(
     )
 
 
+def token_pushes(
+    features: Features, scorer: Scorer, batch: TaggedBatch, rows: np.ndarray, categories: np.ndarray
+) -> np.ndarray:
+    """How much each token favours the first of its document's two `categories` over the second, or 0."""
+    if not can_explain(features, scorer):
+        return np.zeros(np.diff(batch.token_starts)[rows].sum())
+    return np.subtract(*token_parts(features, scorer, batch, rows, categories).T)
+
+
 def strongest_words(
     features: Features,
     scorer: Scorer,
@@ -118,13 +127,16 @@ def strongest_words(
     count: int,
 ) -> list[list[str]]:
     """For each document, the words that most favour the first of its two `categories` over the second."""
-    parts, (tokens, starts) = token_parts(features, scorer, batch, rows, categories), batch.tokens_of(rows)
+    of_tokens, (tokens, starts) = (
+        token_pushes(features, scorer, batch, rows, categories),
+        batch.tokens_of(rows),
+    )
     lists = []
     for row, (start, end) in zip(rows, pairwise(starts), strict=True):
         _, firsts, word_of_token = np.unique(
             batch.keys[tokens[start:end]], return_index=True, return_inverse=True
         )
-        pushes = np.bincount(word_of_token, parts[start:end, 0] - parts[start:end, 1])
+        pushes = np.bincount(word_of_token, of_tokens[start:end])
         best = np.argsort(-pushes, kind="stable")[: 3 * count]
         words = batch.as_written(row, firsts[best[pushes[best] > 0]])
         lists.append([word for word in words if any(map(str.isalpha, word))][:count])

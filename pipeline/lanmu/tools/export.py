@@ -74,7 +74,7 @@ def _escaped(name: str) -> str:
 def _file_names(corpus: SegmentedCorpus) -> list[str]:
     names, taken = [], set()
     category_folders = [_escaped(category) for category in corpus.categories]
-    documents = zip(corpus.ids, corpus.arrays.labels, corpus.arrays.is_test, strict=True)
+    documents = zip(corpus.ids, corpus.documents.labels, corpus.is_test, strict=True)
     for position, (document_id, label, is_test) in enumerate(documents):
         folder = f"{TEST if is_test else TRAIN}/{category_folders[label]}"
         stem = re.sub(r"(?i)\.txt$", "", PurePosixPath(document_id.rpartition(":")[2]).name)

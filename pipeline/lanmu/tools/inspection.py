@@ -1,21 +1,19 @@
 """`lanmu inspect`: what a model is, and the words that tell each category from the others."""
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, fields
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
 from scipy import sparse
 
-from lanmu.base.files import check_is_new, creating
 from lanmu.tools.explain import word_part
-from lanmu.tools.sheets.writing import NewSheet, check_sheet_name, write_sheets
+from lanmu.tools.sheets.writing import NewSheet
 from lanmu.train.counted_words import CountedWords, Ranking
 from lanmu.train.dictionary_learner import WordFeatures
 from lanmu.train.model import LinearScorer, Model
 from lanmu.train.models import learner_for
-from lanmu.train.storage import file_format, load_model
-from lanmu.workspace.results import InspectResult
+from lanmu.train.storage import file_format
 
 
 @dataclass(frozen=True)
@@ -51,12 +49,8 @@ class Inspection:
 
 def inspect_model(model: Model, path: Path, top: int) -> Inspection:
     about, (_, scorer) = model.about, word_part(model.features, model.scorer)
-    options = (
-        asdict(about.options)
-        if learner_for(model.name).uses_dictionary
-        else {"encoder": about.options.encoder}
-    )
-    options |= {
+    stop_words = about.options.get("stopwords")
+    options = {name: about.options.get(name) for name in learner_for(model.name).options} | {
         "traditional": "convert" if model.preparation.simplifies else "keep",
         "rename": ",".join(about.rename) or None,
     }
@@ -70,8 +64,8 @@ def inspect_model(model: Model, path: Path, top: int) -> Inspection:
         categories=dict.fromkeys(model.categories)
         | dict(zip(model.categories, about.category_sizes or [], strict=False)),
         features=len(scorer.weights) if isinstance(scorer, LinearScorer) else None,
-        options={name: value for name, value in options.items() if value is not None and name != "stopwords"},
-        stop_words=about.options.stopwords,
+        options={name: value for name, value in options.items() if value is not None},
+        stop_words=stop_words if isinstance(stop_words, list) else [],
         user_words=len(model.preparation.user_words),
         words=telling_words(model, top),
     )
@@ -88,19 +82,30 @@ def telling_words(model: Model, top: int | None) -> list[TellingWord]:
         # Without counts, the words go by their advantage alone.
         ones = sparse.csr_array(np.ones(scorer.weights.shape))
         counted = CountedWords(features.words, np.arange(len(features.words)), ones, ones)
-    ranking = Ranking.of(counted, scorer.weights, top)
-    return list(ranking.rows(counted, model.categories, has_counts=model.counted_words is not None))
-
-
-def inspect_file(path: Path, top: int, output: Path | None) -> InspectResult:
-    model = load_model(path)
-    if output:
-        check_sheet_name(output)
-        check_is_new(output)
-        rows = chain(
-            [[field.name for field in fields(TellingWord)]],
-            (tuple(vars(one).values()) for one in telling_words(model, None)),
+    ranking, words = Ranking.of(counted, scorer.weights, top), []
+    counts = np.column_stack(
+        [
+            counted.documents.data[ranking.entries],
+            counted.occurrences.data[ranking.entries],
+            counted.occurrences.sum(axis=1)[ranking.words],
+        ]
+    )
+    all_counts = counts.round().astype(int).tolist() if model.counted_words else [[None] * 3] * len(counts)
+    columns = ranking.labels, ranking.words, ranking.weights, ranking.advantages
+    for (documents, count, total), label, word, weight, advantage in zip(
+        all_counts, *(column.tolist() for column in columns), strict=True
+    ):
+        weight, advantage = float(f"{weight:.6g}"), float(f"{advantage:.6g}")
+        words.append(
+            TellingWord(
+                model.categories[label], counted.words[word], documents, count, total, weight, advantage
+            )
         )
-        with creating(output) as file:
-            write_sheets([NewSheet("words", rows, widths=dict.fromkeys(range(7), 14))], file, output)
-    return InspectResult(inspect_model(model, path, top), model)
+    return words
+
+
+def words_sheet(model: Model) -> NewSheet:
+    """The whole table of words."""
+    names, words = [own.name for own in fields(TellingWord)], telling_words(model, None)
+    rows = chain([names], (list(vars(one).values()) for one in words))
+    return NewSheet("words", rows, widths=dict.fromkeys(range(len(names)), 14))

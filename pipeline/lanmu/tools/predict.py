@@ -10,6 +10,7 @@ from typing import Self
 import numpy as np
 
 from lanmu.base.messages import LanmuError
+from lanmu.base.values import PRECISION, SHARE, parse_value
 from lanmu.corpus.categories import display_name
 from lanmu.corpus.document import Content
 from lanmu.tagger.batch import Flaw
@@ -59,10 +60,10 @@ class Cutoff:
     def reason(self) -> Reason:
         return Reason.DOUBTFUL if self.precision is None else Reason.IMPRECISE
 
-    def least_confidences(self, model: Model, evidence: np.ndarray) -> np.ndarray:
+    def withholds(self, model: Model, confidences: np.ndarray, evidence: np.ndarray) -> np.ndarray:
         if self.precision is None:
-            return np.full(len(evidence), self.confidence)
-        return model.calibration.least_confidences(self.precision, evidence)
+            return confidences < self.confidence
+        return model.calibration.withholds(self.precision, confidences, evidence)
 
 
 class Promise(StrEnum):
@@ -104,7 +105,10 @@ class PredictionCounts:
         return Promise.UNLIKE if is_unlike else Promise.MADE
 
 
-def choose_cutoff(model: Model, min_confidence: float | None, precision: float | None) -> Cutoff:
+def choose_cutoff(model: Model, given_confidence: object, given_precision: object) -> Cutoff:
+    """From the values of --min-confidence and --precision, as text or as numbers."""
+    min_confidence = parse_value("min_confidence", given_confidence, SHARE)
+    precision = parse_value("precision", given_precision, PRECISION)
     if precision is None:
         return Cutoff(min_confidence or 0.0)
     if min_confidence:
@@ -139,7 +143,7 @@ def predict_batch(
     scores = model.score(batch)
     likeliest = np.argsort(-scores.values, axis=1, kind="stable")[:, :top]
     confidences = np.take_along_axis(model.probabilities(scores), likeliest, axis=1).round(PLACES)
-    are_withheld = confidences[:, 0] < cutoff.least_confidences(model, scores.evidence)
+    are_withheld = cutoff.withholds(model, confidences[:, 0], scores.evidence)
     are_unusual = np.zeros(len(contents), bool)
     if cutoff.precision and model.calibration.bands:
         are_unusual = model.calibration.bands.are_unusual(confidences[:, 0], scores.evidence)

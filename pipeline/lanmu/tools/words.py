@@ -92,7 +92,7 @@ def _count_tags_in_slice(part: ShardSlice, keys: np.ndarray) -> TagCounts:
 def _pieces(word: str, corpus: SegmentedCorpus) -> list[str]:
     if len(word) == 1 or corpus.summary.pretagged:
         return []
-    (pairs,) = get_tagger(corpus.header.preparation.user_words).tag_texts([word]).pairs()
+    (pairs,) = get_tagger(corpus.preparation.user_words).tag_texts([word]).pairs()
     return [f"{piece}/{tag}" for piece, tag in pairs]
 
 

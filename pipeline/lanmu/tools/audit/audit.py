@@ -8,8 +8,6 @@ from itertools import combinations, takewhile
 
 import numpy as np
 
-from lanmu.base.messages import OnProgress
-from lanmu.base.workers import Workers
 from lanmu.corpus.categories import category_key
 from lanmu.evaluate.scores import confusion_matrix, mistake_matrix
 from lanmu.segment.index import SegmentedCorpus
@@ -60,15 +58,16 @@ class Findings:
     labels: np.ndarray
     disputed_groups: list[np.ndarray]
     empty_or_short: np.ndarray
+    is_checked: np.ndarray  # for each document
 
 
 def audit_corpus(
-    corpus: SegmentedCorpus, data: TrainingData, model: str, top: int | None, on_progress: OnProgress
+    corpus: SegmentedCorpus, is_checked: np.ndarray, data: TrainingData, model: str, top: int | None
 ) -> Findings:
-    """`data` has all the corpus's documents."""
+    """`data` has all the corpus's documents. `is_checked` marks those whose labels the user has corrected."""
     documents, categories, ids = data.documents, corpus.categories, np.array(corpus.ids, object)
-    verdicts = cross_examine(model, data, on_progress)
-    doubts = doubtful_labels(verdicts, corpus, top, Workers(data.workers.jobs))
+    verdicts = cross_examine(model, data)
+    doubts = doubtful_labels(verdicts, corpus, is_checked, top, data.workers.local())
     groups = _reprint_groups(find_groups(corpus.whole_texts), documents.fingerprints, documents.labels)
     disputed = [group for group in groups if np.ptp(documents.labels[group])]
     _, first_members = np.unique(
@@ -91,7 +90,7 @@ def audit_corpus(
         empty=ids[documents.lengths == 0].tolist(),
         short=ids[is_short & (documents.lengths > 0)].tolist(),
     )
-    return Findings(audit, doubts.positions, disputed, np.flatnonzero(is_short))
+    return Findings(audit, doubts.positions, disputed, np.flatnonzero(is_short), is_checked)
 
 
 def _reprint_groups(keys: np.ndarray, fingerprints: np.ndarray, labels: np.ndarray) -> list[np.ndarray]:

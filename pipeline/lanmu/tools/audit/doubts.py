@@ -8,12 +8,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lanmu.base.messages import LanmuError, OnProgress, Progress
+from lanmu.base.messages import LanmuError, Progress
 from lanmu.base.workers import Workers
 from lanmu.corpus.split import shuffled
 from lanmu.segment.index import SegmentedCorpus
 from lanmu.segment.store import ShardSlice
-from lanmu.tools.explain import can_explain, strongest_words
+from lanmu.tools.explain import strongest_words
 from lanmu.train.calibration import Calibration
 from lanmu.train.learner import MAX_HELD_BACK, TrainingData, Trial, calibrate_on, make_folds
 from lanmu.train.model import NO_ANSWER, Features, Scorer
@@ -52,7 +52,7 @@ class Doubts:
     probably_wrong: int
 
 
-def cross_examine(model: str, data: TrainingData, on_progress: OnProgress) -> Verdicts:
+def cross_examine(model: str, data: TrainingData) -> Verdicts:
     documents, size = data.shuffled_documents, len(data.documents)
     folds = make_folds(
         documents.groups, documents.labels, 3 if size >= LARGE_CORPUS else 5, data.settings.seed
@@ -63,10 +63,10 @@ def cross_examine(model: str, data: TrainingData, on_progress: OnProgress) -> Ve
             "The corpus has too few different texts for one to be judged by the others. Add documents."
         )
     trials: list[Trial] = []
-    on_progress(Progress("auditing", 0, len(folds)))
+    data.workers.on_event(Progress("auditing", 0, len(folds)))
     for trial in learner_for(model).cross_validate(data, folds):
         trials.append(trial)
-        on_progress(Progress("auditing", len(trials), len(folds)))
+        data.workers.on_event(Progress("auditing", len(trials), len(folds)))
 
     calibration, order = _calibration(trials), shuffled(data.documents.fingerprints, data.documents.labels)
     judges = [(trial.features, trial.scorer) for trial in trials]
@@ -91,7 +91,9 @@ def _calibration(trials: list[Trial]) -> Calibration:
     )
 
 
-def doubtful_labels(verdicts: Verdicts, corpus: SegmentedCorpus, top: int | None, workers: Workers) -> Doubts:
+def doubtful_labels(
+    verdicts: Verdicts, corpus: SegmentedCorpus, is_checked: np.ndarray, top: int | None, workers: Workers
+) -> Doubts:
     """Those that are probably wrong, or else the `top` of all that the model disagrees with.
 
     A label that the user has confirmed or corrected is not doubted again.
@@ -100,7 +102,7 @@ def doubtful_labels(verdicts: Verdicts, corpus: SegmentedCorpus, top: int | None
     disagrees = (
         (verdicts.answers != documents.labels) & (verdicts.answers != NO_ANSWER) & (verdicts.log_chances < 0)
     )
-    ranked = np.flatnonzero(disagrees & ~corpus.arrays.is_checked)
+    ranked = np.flatnonzero(disagrees & ~is_checked)
     ranked = ranked[np.argsort(verdicts.log_chances[ranked], kind="stable")]
     probably_wrong = int((verdicts.log_chances[ranked] < np.log(min(MAX_CHANCE, 1 / len(names)))).sum())
     ranked = ranked[: top or min(probably_wrong, MAX_LISTED)]
@@ -132,7 +134,7 @@ def _words_behind(
     batch, words = part.open(), dict[int, list[str]]()
     for number, (features, scorer) in enumerate(judges):
         is_own = folds[part.positions] == number
-        if is_own.any() and features and scorer and can_explain(features, scorer):
+        if is_own.any() and features and scorer:
             positions = part.positions[is_own]
             categories = np.column_stack([answers[positions], part.labels[is_own]])
             lists = strongest_words(features, scorer, batch, part.rows[is_own], categories, WORDS)

@@ -41,35 +41,33 @@ def _problems(findings: Findings, corpus: SegmentedCorpus) -> dict[int, str]:
 
     A correction covers all copies of a text under one label, so one is listed.
     """
-    arrays = corpus.arrays
+    documents = corpus.documents
     others = [
         (position, tr("reprint group {number}", number=number))
         for number, group in enumerate(findings.disputed_groups, 1)
         for position in group
     ]
     others += [
-        (position, tr("very short") if arrays.lengths[position] else tr("empty"))
+        (position, tr("very short") if documents.lengths[position] else tr("empty"))
         for position in findings.empty_or_short
     ]
-    others = [(position, problem) for position, problem in others if not arrays.is_checked[position]]
+    others = [(position, problem) for position, problem in others if not findings.is_checked[position]]
+    doubtful = [(position, tr("doubtful label")) for position in findings.labels]
     listed: dict[tuple[int, int], tuple[int, list[str]]] = {}
-    for position, problem in [(position, tr("doubtful label")) for position in findings.labels] + others[
-        :MAX_OTHER_ROWS
-    ]:
-        listed.setdefault(
-            (arrays.fingerprints[position], arrays.label_hashes[position]), (int(position), [])
-        )[1].append(problem)
+    for position, problem in doubtful + others[:MAX_OTHER_ROWS]:
+        text = documents.fingerprints[position], corpus.label_hashes[position]
+        listed.setdefault(text, (int(position), []))[1].append(problem)
     return {position: ", ".join(dict.fromkeys(problems)) for position, problems in listed.values()}
 
 
 def _rows(findings: Findings, corpus: SegmentedCorpus) -> Iterator[Row]:
-    problems, arrays = _problems(findings, corpus), corpus.arrays
+    problems, documents = _problems(findings, corpus), corpus.documents
     doubts = dict(zip(findings.labels.tolist(), findings.audit.labels, strict=True))
-    texts = corpus.documents[np.array(list(problems), np.intp)].texts(TEXT_LENGTH)
+    texts = documents[np.array(list(problems), np.intp)].texts(TEXT_LENGTH)
     for (position, problem), text in zip(problems.items(), texts, strict=True):
-        category, doubt = display_name(corpus.categories[arrays.labels[position]]), doubts.get(position)
+        category, doubt = display_name(corpus.categories[documents.labels[position]]), doubts.get(position)
         key = DocumentKey(
-            int(arrays.fingerprints[position]), int(arrays.label_hashes[position]), label_hash(category)
+            int(documents.fingerprints[position]), int(corpus.label_hashes[position]), label_hash(category)
         )
         suggested, confidence, words = (
             (display_name(doubt.suggested), doubt.confidence, doubt.words) if doubt else ("", None, [])

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, groupby
+from typing import cast
 
 from lanmu.base.decoding import decode
 from lanmu.base.messages import later, tr
 from lanmu.corpus.categories import display_name
 from lanmu.corpus.document import Content, Document
 from lanmu.corpus.sheet_format import ANSWER_COLUMNS, TextKey, correction_choices, free_names
-from lanmu.corpus.tables.table import ABOVE, HEADER, LaidOutTable
+from lanmu.corpus.tables.table import ABOVE, HEADER, LaidOutTable, TableRow
 from lanmu.tools.predict import CHECK_BELOW, Prediction
 from lanmu.tools.sheets.writing import NewSheet, Row, cut_to_fit
 
@@ -74,8 +75,7 @@ class AnsweredTable:
 
 def answered_tables(answers: Iterable[Answered], columns: AnswerColumns) -> Iterator[AnsweredTable]:
     """The answers must all be for rows of tables. Go through each table's rows before taking the next."""
-    for table, own in groupby(answers, lambda answer: answer.document.table):
-        assert table
+    for table, own in groupby(answers, lambda answer: cast(TableRow, answer.document).table):
         yield AnsweredTable(table, _rows(table, own, columns))
 
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from lanmu.base.files import creating
 from lanmu.base.messages import LanmuError
 from lanmu.corpus.sheet_format import without_formula
 from lanmu.corpus.tables.table import UNCALCULATED, ValueText
@@ -33,6 +34,11 @@ class NewSheet:
     choices: dict[int, list[str]] = field(default_factory=dict)  # for the columns that have a drop-down list
 
 
+def cut_to_fit(text: str) -> str:
+    """Excel counts a rare character twice."""
+    return text.encode("utf-16-le", "replace")[: 2 * MAX_CELL_LENGTH].decode("utf-16-le", "ignore")
+
+
 def check_sheet_name(path: Path) -> None:
     if path.suffix.lower() not in (".xlsx", ".csv"):
         raise LanmuError(
@@ -40,17 +46,12 @@ def check_sheet_name(path: Path) -> None:
         )
 
 
-def cut_to_fit(text: str) -> str:
-    """Excel counts a rare character twice."""
-    return text.encode("utf-16-le", "replace")[: 2 * MAX_CELL_LENGTH].decode("utf-16-le", "ignore")
-
-
-def write_sheets(sheets: Iterable[NewSheet], file: BinaryIO, path: Path) -> None:
-    """`path` is where the file will be, and its ending chooses the format."""
-    if path.suffix.lower() == ".csv":
-        _write_csv(sheets, file, path)
-    else:
-        _write_workbook(sheets, file, path)
+def save_sheets(sheets: Iterable[NewSheet], path: Path) -> None:
+    """The ending of `path` chooses the format."""
+    check_sheet_name(path)
+    write = _write_csv if path.suffix.lower() == ".csv" else _write_workbook
+    with creating(path) as file:
+        write(sheets, file, path)
 
 
 def _write_csv(sheets: Iterable[NewSheet], file: BinaryIO, path: Path) -> None:
