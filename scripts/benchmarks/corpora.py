@@ -7,9 +7,7 @@ from pathlib import Path
 
 from lanmu.base.settings import Settings
 from lanmu.corpus.document import Document
-from lanmu.corpus.readers import CorpusFiles, read_corpus, readers
-from lanmu.corpus.request import Request
-from lanmu.corpus.unpacking import Spool
+from lanmu.corpus.readers import CorpusFiles, open_request, read_corpus
 
 CLASSIC = ("C000008", "C000010", "C000013", "C000014", "C000020")
 # The categories of other outlets that Sogou has too
@@ -25,7 +23,8 @@ FROM_THUC = {
 
 def documents_of(corpus: Path) -> list[Document]:
     settings = Settings(str(corpus))
-    return list(read_corpus(CorpusFiles.find(settings), Request(readers(), settings, Spool(None))).documents)
+    with open_request(settings, None) as request:
+        return list(read_corpus(CorpusFiles.find(settings), request).documents)
 
 
 def _fifth(number: int) -> str:

@@ -19,6 +19,7 @@ from lanmu.base.workers import Workers
 from lanmu.corpus.document import in_batches, text_size
 from lanmu.tagger.tagger import get_tagger
 from lanmu.train.dictionary_learner import with_every_document
+from lanmu.workspace.cache import Cache
 from lanmu.workspace.folder import WorkFolder
 from lanmu.workspace.pipeline import Pipeline, Role
 
@@ -72,7 +73,9 @@ def interface(corpus: str, name: str) -> dict[str, float]:
 def counts(work: str, target: str) -> dict[str, float]:
     """Save the dictionary's counts of the training documents, for scikit-learn's grid search."""
     folder = WorkFolder(Path(work).resolve(), Path.cwd(), print)
-    pipeline = Pipeline(folder, folder.remembered.settings, Workers(), lambda _: None, role=Role.PREVIEW)
+    pipeline = Pipeline(
+        Cache(folder), folder.remembered.settings, Workers(), lambda _: None, role=Role.PREVIEW
+    )
     dictionary = with_every_document(pipeline.training_data)
     sample = dictionary.sample
     matrix = sample.matrix[:, dictionary.columns].astype(float)

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from lanmu.segment import stage
+from lanmu.segment import store
 from support import COMMAND, DOCUMENTS, HEALTH, outcome, sample_documents, write, write_folders
 
 pytestmark = pytest.mark.system
@@ -49,7 +49,7 @@ def test_an_interrupted_change_of_corpus_loses_nothing(lanmu, monkeypatch):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(stage, "tag_shard", interrupt)
+        patch.setattr(store, "tag_shard", interrupt)
         assert lanmu.attempt("run", write_folders("second", DOCUMENTS)).status == 130
     assert "no model has been trained" in lanmu.error("predict", stdin=HEALTH)
     assert "earlier" in lanmu("run").err and Path("work/earlier/first-1/models/nb.lanmu").exists()

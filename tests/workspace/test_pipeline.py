@@ -5,6 +5,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -99,8 +100,11 @@ def test_an_edit_to_a_stages_code_redoes_that_stage_and_those_after_it(lanmu, mo
     lanmu("run", "--min-count", "2")
     expected = {
         "report/page.py": [],
+        "models/svm.py": [],
         "train/naive_bayes.py": ["train"],
+        "dictionary/stage.py": ["dictionary", "train"],
         "dictionary/filters.py": ["dictionary", "train"],
+        "corpus/forms/fasttext.py": ["segment"],
         "corpus/split.py": ["segment", "dictionary", "train"],
         "tagger/kernels/hmm.py": ["segment", "dictionary", "train"],
     }
@@ -109,13 +113,36 @@ def test_an_edit_to_a_stages_code_redoes_that_stage_and_those_after_it(lanmu, mo
         os.utime(package / name, (1e9, 1e9))
         result = lanmu("evaluate")
         assert re.findall(r"The (\w+) stage was out of date", result.err) == stages
-        assert "--min-count 2" in result.err and ("code changed" in result.out) == bool(stages)
+        assert ("Tagged 200 new texts" in result.err) == name.startswith("tagger/")
+        assert "--min-count 2" in result.err
+        assert ("code changed" in result.out) == (name != "report/page.py")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "from lanmu.train.helper import x",
+        "from lanmu.train import (\n    helper,\n)",
+        "import lanmu.train.helper",
+        "from .helper import x",
+        "from . import helper",
+        "def f():\n    from ..train.helper import x",
+    ],
+)
+def test_a_modules_code_includes_what_it_imports(tmp_path, monkeypatch, line):
+    monkeypatch.setattr(source, "PACKAGE", tmp_path)
+    os.utime(write(tmp_path / "train" / "formula.py", line), (1e9, 1e9))
+    digests = []
+    for time_, name in enumerate(["helper", "other", "helper"], 1):
+        os.utime(write(tmp_path / "train" / f"{name}.py", f"x = {time_}"), (time_, time_))
+        digests.append(source.code_digest("train.formula"))
+    assert digests[0] == digests[1] != digests[2]
 
 
 def test_results_from_code_that_was_edited_after_it_was_loaded_are_not_trusted(tmp_path, monkeypatch):
     monkeypatch.setattr(source, "PACKAGE", tmp_path)
     file = write(tmp_path / "train" / "formula.py", "x = 2")
     time.sleep(0.02)
-    in_notebook = source.source_digest("train")
+    in_notebook = source.code_digest("train")
     os.utime(file, (1e9, 1e9))
-    assert source.source_digest("train") != in_notebook
+    assert source.code_digest("train") != in_notebook

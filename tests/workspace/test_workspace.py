@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from lanmu import Classifier, LanmuError, Workspace
-from support import LIST, csv_rows, dictionary, write
+from support import HEALTH, LIST, csv_rows, dictionary, write
 
 
 def test_a_notebook_gets_what_the_commands_give(lanmu):
@@ -70,3 +70,12 @@ def test_only_strings_go_into_the_stop_list(lanmu, words):
     with pytest.raises(LanmuError, match="list of strings"):
         Workspace().add_stop_words(words)
     assert not list(Path().iterdir())
+
+
+def test_explain_gives_what_the_command_does(trained):
+    explanation = Workspace().explain(HEALTH, model="nb")
+    printed = trained.json("explain", "--model", "nb", stdin=HEALTH)
+    assert json.loads(json.dumps({"model": "nb", **asdict(explanation)})) == printed
+    assert explanation.category == "健康"
+    with pytest.raises(LanmuError, match="one text"):
+        Workspace().explain([HEALTH])

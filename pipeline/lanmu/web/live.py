@@ -3,29 +3,27 @@
 import math
 import threading
 import time
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from lanmu.base.digests import stamp
-from lanmu.base.files import read_if_there
+from lanmu.base.files import Watcher
 from lanmu.base.messages import LanmuError, Note, Progress
 from lanmu.base.settings import Options, parse_options
 from lanmu.base.values import FilePath
 from lanmu.report.page import Page, PageInputs, start_suggestions
-from lanmu.segment.stage import INDEX_FILE, NeedsTagging
+from lanmu.segment.store import NeedsTagging
 from lanmu.tools.changes import Snapshot
 from lanmu.train.models import MODELS
-from lanmu.workspace import choosing, reports, stages
+from lanmu.workspace import choosing, stages
+from lanmu.workspace.cache import Memory
 from lanmu.workspace.folder import nothing_trained
-from lanmu.workspace.pipeline import Pipeline, Role, model_file
+from lanmu.workspace.pipeline import Pipeline, model_file
 from lanmu.workspace.results import Event, OnEvent
 from lanmu.workspace.workspace import Workspace
 
 POLL_SECONDS, RETRY_SECONDS = 0.15, 2
-Watched = dict[Path, bytes | None]
 
 
 @dataclass(frozen=True)
@@ -42,7 +40,6 @@ class State:
 
     version: int = 0
     chosen: choosing.ChosenModel | None = None  # what `lanmu predict` would use
-    serving: choosing.ChosenModel | None = None  # the same, but it stores nothing of what it reads
     figures: Figures | None = None  # None if the documents changed before the start, until the page trains
     page: Page | None = None  # It comes a moment after its figures.
     figures_number: int = 0  # These count the figures and the pages so far.
@@ -76,9 +73,9 @@ class LiveWorkspace(Workspace):
         self._asked_options: dict[str, object] = {}
         self._added_here, self._lists = set[str](), list[Path]()  # words from the page, and where they went
         self._retry_at = math.inf  # on the monotonic clock, after a run has failed
-        self._memory: dict[str, tuple[str, Any]] = {}
-        self._watched: Watched = {}
-        self._index_stamp, self._is_closing = "", False
+        self._memory: Memory = {}
+        self._stamp: str | None = None  # of the corpus's files, in the last run
+        self._watcher, self._is_closing = Watcher({}), False
         self._is_edited = False  # whether the page has made an edit that no run has yet succeeded with
         self._thread = threading.Thread(target=self._keep_running, daemon=True)
 
@@ -132,20 +129,11 @@ class LiveWorkspace(Workspace):
         self._tell(event)
 
     def _keep_running(self) -> None:
-        seen = self._watched
         while not self._is_closing:
-            is_asked, earlier = self._is_asked.wait(POLL_SECONDS), seen
-            seen = self._look(self._watched)
-            # An editor may empty or remove a file as it saves, so a change must first settle.
-            if is_asked or (seen != self._watched and seen == earlier) or time.monotonic() > self._retry_at:
+            is_asked = self._is_asked.wait(POLL_SECONDS)
+            if is_asked or self._watcher.is_saved() or time.monotonic() > self._retry_at:
                 self._run_and_report(is_quick=is_asked)
         self._run_and_report(is_quick=False)
-
-    def _look(self, paths: Iterable[Path]) -> Watched:
-        """The contents of these files. A model is large, so its time stands for it."""
-        return {
-            path: _time_if_there(path) if path.suffix == ".lanmu" else read_if_there(path) for path in paths
-        }
 
     def _run_and_report(self, is_quick: bool) -> None:
         with self._state_lock:
@@ -161,12 +149,12 @@ class LiveWorkspace(Workspace):
 
     def _attempt(self, options: Options, is_quick: bool) -> Exception | None:
         """The page shows what went wrong, and the last good figures stay."""
-        at_start, start, self._retry_at = self._look(self._watched), time.monotonic(), math.inf
+        at_start, start, self._retry_at = Watcher.look(self._watcher.seen), time.monotonic(), math.inf
         try:
             self._run(options, is_quick)
         except Exception as error:
             # The cause may go away unseen, as when Excel closes a report. A slow failure is retried seldom.
-            now, self._watched = time.monotonic(), at_start
+            now, self._watcher = time.monotonic(), Watcher(at_start)
             self._retry_at = now + RETRY_SECONDS + 10 * (now - start)
             return error
         self._is_edited = False
@@ -177,23 +165,20 @@ class LiveWorkspace(Workspace):
         self._check_folder()
         if not self._is_edited and self._keeps_saved_model():
             return
-        with self._open().for_stage(options) as pipeline:
+        known_stamp = self._stamp if is_quick else None
+        with replace(self._open(), memory=self._memory).for_stage(options, (), known_stamp) as pipeline:
             self._update(notes=tuple(note for note in self.state.notes if note.kind != "waiting"))
-            pipeline.memory = self._memory
-            is_quick = is_quick and self._reuse_corpus(pipeline)
             self._read_list(pipeline)
             stages.train(pipeline)
-            evaluated = reports.evaluate(pipeline)
-            inputs = reports.page_inputs(pipeline, evaluated)
+            evaluated = stages.evaluate(pipeline)
+            inputs = stages.page_inputs(pipeline, evaluated)
             self._publish(pipeline, inputs)
             page = Page.of(inputs, start_suggestions(pipeline.dictionary), self.workers)
             self._update(page=page, page_number=self.state.page_number + 1)
-            reports.write_reports(pipeline, evaluated, page)
-            self._index_stamp = stamp([str(pipeline.work.cache / INDEX_FILE)])
+            stages.write_reports(pipeline, evaluated, page)
             self._note_files(pipeline)
-            unchecked = Pipeline(pipeline.work, pipeline.settings, self.workers, self._observe, Role.STAGE)
-            is_stale = is_quick and unchecked.corpus.header.inputs != pipeline.corpus.header.inputs
-        if is_stale:
+            self._stamp = pipeline.files_stamp
+        if known_stamp and known_stamp != self._stamp:
             self._run({}, is_quick=False)
 
     def _check_folder(self) -> None:
@@ -215,17 +200,7 @@ class LiveWorkspace(Workspace):
         return True
 
     def _choose_model(self, pipeline: Pipeline) -> None:
-        chosen = choosing.model_for_new_text(pipeline)
-        self._update(chosen=chosen, serving=chosen.for_serving(self.workers.jobs))
-
-    def _reuse_corpus(self, pipeline: Pipeline) -> bool:
-        figures, index = self.state.figures, pipeline.work.cache / INDEX_FILE
-        if figures is None or not index.is_file() or stamp([str(index)]) != self._index_stamp:
-            return False
-        if figures.inputs.dictionary.settings.of_corpus() != pipeline.settings.of_corpus():
-            return False
-        pipeline.corpus = figures.inputs.corpus
-        return True
+        self._update(chosen=choosing.model_for_new_text(pipeline, for_server=True))
 
     def _read_list(self, pipeline: Pipeline) -> None:
         """An editor that opened the list before a tick saves it without that word.
@@ -252,23 +227,21 @@ class LiveWorkspace(Workspace):
     def _note_files(self, pipeline: Pipeline) -> None:
         """A command in a terminal changes one of the work folder's own files."""
         cache = pipeline.work.cache
-        names = ("settings.json", "compare.json", reports.SNAPSHOT_FILE)
+        names = ("settings.json", "compare.json", stages.SNAPSHOT_FILE)
         finals = [self.path / model_file(name, final=True) for name in MODELS]
-        self._watched = pipeline.lists_read | self._look([*(cache / name for name in names), *finals])
+        self._watcher = Watcher(
+            pipeline.lists_read | Watcher.look([*(cache / name for name in names), *finals])
+        )
 
 
 def _has_same_documents(pipeline: Pipeline) -> bool:
     """Whether the training documents are those of the last report, or of models that were trained since."""
-    last_run = Snapshot.load(pipeline.work.cache / reports.SNAPSHOT_FILE)
+    last_run = Snapshot.load(pipeline.work.cache / stages.SNAPSHOT_FILE)
     with suppress(NeedsTagging, LanmuError):
         if last_run and last_run.record.inputs.training == pipeline.corpus.training_digest:
             return True
-        return any(map(pipeline.is_model_current, pipeline.settings.models))
+        return any(
+            pipeline.work.outputs.is_current(model_file(name), pipeline.model_key(name, final=False))
+            for name in pipeline.settings.models
+        )
     return False
-
-
-def _time_if_there(path: Path) -> bytes | None:
-    try:
-        return str(path.stat().st_mtime_ns).encode()
-    except OSError:
-        return None

@@ -69,8 +69,8 @@ class LivePage:
         return self.workspace.state.figures
 
     def served(self) -> ChosenModel:
-        assert self.workspace.state.serving
-        return self.workspace.state.serving
+        assert self.workspace.state.chosen
+        return self.workspace.state.chosen
 
     @property
     def workers(self) -> Workers:
@@ -82,7 +82,7 @@ class LivePage:
             return _html("outdated.html", {})
         inputs = state.page.inputs
         own = {
-            "settings": inputs.dictionary.settings,
+            "settings": inputs.settings,
             "all_models": list(MODELS),
             "ranked_models": inputs.ranked_models,
             "names": lookups.category_names(inputs),

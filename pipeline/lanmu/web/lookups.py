@@ -9,7 +9,6 @@ from lanmu.base.matrices import find_keys
 from lanmu.base.messages import LanmuError, tr
 from lanmu.base.strings import word_keys
 from lanmu.base.workers import Workers
-from lanmu.corpus.document import Content
 from lanmu.dictionary.stopwords import can_be_listed, parse_stop_words
 from lanmu.report import explanation
 from lanmu.report.confusion_map import quote
@@ -17,8 +16,7 @@ from lanmu.report.layout import safe
 from lanmu.report.page import PageInputs, Values, heat_map
 from lanmu.report.wording import category_name, status_text
 from lanmu.tagger.batch import TaggedBatch
-from lanmu.tagger.documents import check_mostly_words, tag_contents
-from lanmu.tools.explain import can_explain, explain, token_parts, word_part
+from lanmu.tools.explain import token_pushes, word_part
 from lanmu.tools.words import count_uses, sentences, word_statuses
 from lanmu.train.model import LinearScorer, Model
 from lanmu.web.live import Figures
@@ -33,8 +31,8 @@ def category_names(inputs: PageInputs) -> list[str]:
 
 def word(figures: Figures, typed: str, workers: Workers) -> Values:
     inputs = figures.inputs
-    corpus, settings, names = inputs.corpus, inputs.dictionary.settings, category_names(inputs)
-    words = parse_stop_words([typed], simplify=corpus.header.preparation.simplifies)
+    corpus, settings, names = inputs.corpus, inputs.settings, category_names(inputs)
+    words = parse_stop_words([typed], simplify=corpus.preparation.simplifies)
     if len(words) != 1:
         raise LanmuError("Type one word.")
     (plain,), labels = words, corpus.train.labels
@@ -49,7 +47,7 @@ def word(figures: Figures, typed: str, workers: Workers) -> Values:
         ]
         for label in np.argsort(-totals, kind="stable")
     ]
-    users, in_corpus = np.flatnonzero(counts), np.flatnonzero(~corpus.arrays.is_test)
+    users, in_corpus = np.flatnonzero(counts), np.flatnonzero(~corpus.is_test)
     users = users[np.sort(np.unique(corpus.train.groups[users], return_index=True)[1])]  # one of each story
     examples = sentences(corpus.documents, plain, in_corpus[users[:: -(-len(users) // SENTENCES) or 1]])
     return {
@@ -68,7 +66,7 @@ def word(figures: Figures, typed: str, workers: Workers) -> Values:
         if counts.any()
         else [],
         "sentences": [
-            (corpus.ids[one.position], names[corpus.arrays.labels[one.position]], one) for one in examples
+            (corpus.ids[one.position], names[corpus.documents.labels[one.position]], one) for one in examples
         ],
     }
 
@@ -95,9 +93,8 @@ def _marked(model: Model, batch: TaggedBatch, row: int, answer: int, rival: int)
     rows = np.array([row])
     tokens, _ = batch.tokens_of(rows)
     sides = np.zeros(len(tokens), int)
-    if answer >= 0 and can_explain(model.features, model.scorer):
-        parts = token_parts(model.features, model.scorer, batch, rows, np.array([[answer, rival]]))
-        pushes = parts[:, 0] - parts[:, 1]
+    if answer >= 0:
+        pushes = token_pushes(model.features, model.scorer, batch, rows, np.array([[answer, rival]]))
         _, word_of_token = np.unique(batch.keys[tokens], return_inverse=True)
         totals = np.bincount(word_of_token, pushes)
         strongest = np.argsort(-np.abs(totals), kind="stable")[:MARKED_WORDS]
@@ -124,7 +121,7 @@ def document(inputs: PageInputs, name: str, position: int) -> Values:
     return {
         "id": corpus.ids[position],
         "category": names[label],
-        "is_test": bool(corpus.arrays.is_test[position]),
+        "is_test": bool(corpus.is_test[position]),
         "model": name,
         "answer": names[answer] if answer >= 0 else None,
         "rival": names[rival],
@@ -148,10 +145,7 @@ def mistakes(inputs: PageInputs, name: str, true: int, taken: int, start: int, w
 
 
 def answer(chosen: ChosenModel, text: str) -> Values:
-    model, name = chosen.model, tr("The text")
-    batch = tag_contents([Content(name, text)], None, model.preparation)
-    check_mostly_words(name, batch.flaws)
-    why = explain(model, batch, chosen.library)
+    model, (why, batch) = chosen.model, chosen.explain(tr("The text"), text)
     values: Values = {
         "model": model.name,
         "is_final": model.is_final,

@@ -7,16 +7,15 @@ from pathlib import Path
 
 from lanmu.base.files import read_json, write_json
 from lanmu.base.paths import command_line
-from lanmu.base.settings import Settings
+from lanmu.base.settings import Settings, Use, options_for
 from lanmu.report.curves import curves_svg
 from lanmu.report.page import Comparison, comparison_html
 from lanmu.report.spreadsheet import comparison_csv
 from lanmu.tools.compare import SettingResult
 from lanmu.workspace.folder import WorkFolder
-from lanmu.workspace.pipeline import Pipeline
+from lanmu.workspace.pipeline import ALL_CODE, Pipeline
 
 COMPARISON_FILES = ("compare.csv", "compare.svg")
-COMPARED_OPTIONS = ("pos", "min_count", "alpha", "prior", "encoder")
 # report.html marks the comparison's place, with the `page_digests` of the run that the page shows.
 _PLACE_IN_PAGE = re.compile(r"<!--comparison (\w+ \w+)-->(.*?)<!--/comparison-->", re.DOTALL)
 
@@ -37,7 +36,8 @@ def _stored_comparison(work: WorkFolder) -> _StoredComparison | None:
 
 def page_digests(pipeline: Pipeline) -> str:
     """Those of the training documents, and of all that a comparison is made from."""
-    return f"{pipeline.corpus.training_digest} {pipeline.inputs('train', *COMPARED_OPTIONS)}"
+    options = pipeline.settings.only("pos", "min_count", *options_for(Use.FORMULA))
+    return f"{pipeline.corpus.training_digest} {pipeline.key(ALL_CODE, sorted(pipeline.stop_words), options)}"
 
 
 def _corpus_name(work: WorkFolder, corpus: str | None) -> str:

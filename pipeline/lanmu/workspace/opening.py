@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from lanmu.base.archive import DamagedArchive
@@ -15,6 +15,7 @@ from lanmu.base.settings import Options, Settings, option_name
 from lanmu.base.workers import Workers
 from lanmu.corpus.readers import check_exists
 from lanmu.train.models import MODELS, idle_options
+from lanmu.workspace.cache import Cache, Memory
 from lanmu.workspace.choosing import trained_kinds
 from lanmu.workspace.folder import WorkFolder, nothing_trained
 from lanmu.workspace.pipeline import MODELS_FOLDER, Pipeline, Role
@@ -26,16 +27,20 @@ class Opener:
     work: WorkFolder
     workers: Workers
     on_event: OnEvent
+    memory: Memory = field(default_factory=dict)
 
     @contextmanager
-    def pipeline(self, settings: Settings, role: Role, forced: Collection[str] = ()) -> Iterator[Pipeline]:
+    def pipeline(
+        self, settings: Settings, role: Role, forced: Collection[str] = (), known_stamp: str | None = None
+    ) -> Iterator[Pipeline]:
         if unknown := [name for name in settings.models if name not in MODELS]:
             raise LanmuError(
                 "This lanmu has no model called {name}. Choose others with --models.", name=unknown[0]
             )
         self.on_event(settings)
         try:
-            yield Pipeline(self.work, settings, self.workers, self.on_event, role, forced)
+            cache, workers = Cache(self.work, forced, self.memory), self.workers.within(self.work.cache)
+            yield Pipeline(cache, settings, workers, self.on_event, role, known_stamp)
         except DamagedArchive as error:
             reject_cache_file(error.path)
 
@@ -44,7 +49,9 @@ class Opener:
             self.on_event(Note.listing("idle_options", map(option_name, idle), ", ".join(models)))
 
     @contextmanager
-    def for_stage(self, given: Options, forced: Collection[str] = ()) -> Iterator[Pipeline]:
+    def for_stage(
+        self, given: Options, forced: Collection[str] = (), known_stamp: str | None = None
+    ) -> Iterator[Pipeline]:
         """The given options are remembered, unless they turn out to be bad."""
         work = self.work
         if corpus := given.get("corpus"):
@@ -66,7 +73,7 @@ class Opener:
                     check_exists(settings.corpus_path)
                 if had_project and is_new_corpus:
                     self.on_event(Note("another_corpus"))
-                with self.pipeline(settings, Role.STAGE, forced) as pipeline:
+                with self.pipeline(settings, Role.STAGE, forced, known_stamp) as pipeline:
                     if left := [path for path in start.corrections if path not in settings.corrections]:
                         self.on_event(Note.listing("corrections_left", map(short_path, left)))
                     # A remembered option may lose its effect when the models change.

@@ -1,47 +1,54 @@
-"""The stages under one set of options.
+"""The stages in a work folder. Each is done when it is first needed, and only if it is out of date."""
 
-Each is done when it is first needed, and only if it is out of date.
-"""
-
-from collections.abc import Callable, Collection
+import os
+import shutil
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from functools import cache, cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, TypeVar
 
-from lanmu.base.digests import checksum, digest
-from lanmu.base.files import read_if_there, read_json, write_json
+import numpy as np
+from scipy import sparse
+
+from lanmu.base.digests import checksum, stamp
+from lanmu.base.files import discard, read_if_there, read_json, write_json
+from lanmu.base.matrices import Matrix, find_keys, renumber_columns
 from lanmu.base.messages import LanmuError, Note
 from lanmu.base.settings import SHIPPED_STOP_LIST, Settings, Use, options_for
-from lanmu.base.source import source_digest
 from lanmu.base.workers import Workers
-from lanmu.dictionary.counts import TrainingCounts, count_words, load_counts, save_counts
-from lanmu.dictionary.stage import Dictionary, build_dictionary, check_usable
+from lanmu.corpus.readers import CorpusFiles
+from lanmu.dictionary.counts import TrainingCounts, count_words
+from lanmu.dictionary.stage import Dictionary, check_usable
 from lanmu.dictionary.stopwords import parse_stop_words, read_stop_lists, suggested_lines
-from lanmu.evaluate.counted_test import CountedTest
-from lanmu.models.encoder import Workbench
+from lanmu.evaluate.stage import Cut, Extracted, extract_features
+from lanmu.models.bert_features import with_encoder
 from lanmu.segment.index import SegmentedCorpus
-from lanmu.segment.stage import Cache, segment_corpus
+from lanmu.segment.stage import segment_corpus
+from lanmu.segment.store import DocumentSet, TagStore
+from lanmu.tagger.documents import Preparation
+from lanmu.tagger.user_words import read_lines
+from lanmu.tools.corrections.correcting import Corrected
 from lanmu.tools.words import WordStatus, word_statuses
+from lanmu.train.dictionary_learner import WordFeatures
 from lanmu.train.learner import Purpose, TrainingData
-from lanmu.train.model import Model
-from lanmu.train.models import any_uses_dictionary, learner_for
+from lanmu.train.model import Features, Model
+from lanmu.train.models import MODELS, any_uses_dictionary, learner_for
 from lanmu.train.stage import train_model
 from lanmu.train.storage import load_model, write_model
+from lanmu.workspace.cache import Cache
 from lanmu.workspace.folder import WorkFolder
 from lanmu.workspace.results import DictionaryResult, OnEvent, SegmentResult, TrainResult
 
-T = TypeVar("T")
 DICTIONARY_FILE, MODELS_FOLDER = "dict.txt", "models"
 MAX_EXPLAINED_WORDS = 8
-# The folders that hold each stage's code. An edit there redoes that stage and those after it.
-STAGE_CODE = {
-    "segment": ("base", "corpus", "tagger", "segment"),
-    "dictionary": ("dictionary",),
-    "train": ("models", "train"),
-    "evaluate": ("evaluate", "tools"),
-}
+STAGES = ("segment", "dictionary", "train", "evaluate")
+# A result depends on these modules, and on all that they import.
+TAGGING_CODE = ("segment.store", "tagger.kernels")
+SEGMENT_CODE = (*TAGGING_CODE, "segment.stage")
+INDEX_CODE = (*SEGMENT_CODE, "corpus.forms", "tools.corrections")
+ALL_CODE = (*INDEX_CODE, "train", "models", "evaluate", "tools.middles")
 
 
 def model_file(name: str, final: bool = False) -> str:
@@ -62,61 +69,115 @@ class Role(Enum):
     READER = auto()  # It changes nothing.
 
 
+@dataclass(frozen=True)
+class Index:
+    """Stage 1 and the corrections, as the cache keeps them."""
+
+    corpus: SegmentedCorpus
+    corrected: Corrected | None
+    shard_sizes: dict[str, int]
+    other_files: str  # a stamp of the files that a list of files named
+
+    def is_whole(self) -> bool:
+        with suppress(FileNotFoundError):
+            has_shards = self.shard_sizes == _sizes(self.shard_sizes)
+            return has_shards and self.other_files == stamp(self.corpus.summary.other_files)
+        return False
+
+
+def _sizes(files: Iterable[str]) -> dict[str, int]:
+    return {file: Path(file).stat().st_size for file in files}
+
+
 @dataclass
 class Pipeline:
-    work: WorkFolder
+    cache: Cache
     settings: Settings
     workers: Workers
     on_event: OnEvent
     role: Role
-    forced: Collection[str] = ()  # the stages to redo even if they are up to date
-    # What a workspace that stays loaded hands from one run to the next, each with a digest of its inputs
-    memory: dict[str, tuple[str, Any]] = field(default_factory=dict)
-    _models: dict[str, Model] = field(default_factory=dict)
-    _idle_words: dict[tuple[str, ...], IdleWords] = field(default_factory=dict)
+    known_stamp: str | None = None  # With this, the corpus's files are taken to be as they were.
+    newly_tagged: int | None = None  # None unless stage 1 has been done again
     is_corpus_read: bool = False
     lists_read: dict[Path, bytes | None] = field(default_factory=dict)  # so that --watch misses no save
+    _models: dict[str, Model] = field(default_factory=dict)
+    _idle_words: dict[tuple[str, ...], IdleWords] = field(default_factory=dict)
 
-    @cached_property
-    def code(self) -> dict[str, str]:
-        """For each stage, a digest of its code and that of the stages before it."""
-        digests, so_far = {}, ""
-        for stage, folders in STAGE_CODE.items():
-            digests[stage] = so_far = digest(so_far, source_digest(*folders))
-        return digests
+    @property
+    def work(self) -> WorkFolder:
+        return self.cache.work
 
-    def _is_remembered(self, *names: str) -> bool:
-        """Whether these options are the work folder's own. Only then may a result replace its cache."""
-        return self.settings.only(*names) == self.work.remembered.settings.only(*names)
+    def _may_save(self, *other_options: str) -> bool:
+        """A result replaces the cache's only if it was made under the work folder's own options."""
+        names = ("corpus", *options_for(Use.SEGMENT), *other_options)
+        is_own = self.settings.only(*names) == self.work.remembered.settings.only(*names)
+        return is_own and self.role is not Role.READER
+
+    def key(self, code: tuple[str, ...], *inputs: object) -> str:
+        """That of a result which this code makes from the training documents and these other inputs."""
+        return self.cache.key((*SEGMENT_CODE, *code), self.corpus.training_digest, *inputs)
 
     # Stage 1
 
     @cached_property
-    def corpus(self) -> SegmentedCorpus:
-        settings, work = self.settings, self.work
-        cache = Cache(
-            work.cache,
-            self.code["segment"],
-            reuses="segment" not in self.forced,
-            saves_index=self.role is not Role.READER
-            and self._is_remembered("corpus", *options_for(Use.SEGMENT)),
-            may_tag=self.role is not Role.READER,
+    def _files(self) -> CorpusFiles:
+        """lanmu's own files, such as the stop list, may lie inside the corpus."""
+        settings, own_list = self.settings, self.work.default_stop_list(may_switch=self.role is Role.STAGE)
+        lists = filter(None, [*settings.stopwords, *settings.corrections, settings.user_dict])
+        return CorpusFiles.find(settings, [own_list.parent, *map(Path, lists)])
+
+    @cached_property
+    def files_stamp(self) -> str:
+        """A sheet that is missing gets its message when it is read."""
+        return stamp([*self._files.paths(), *filter(os.path.isfile, self.settings.corrections)])
+
+    @cached_property
+    def index(self) -> Index:
+        settings = self.settings
+        user_lines = read_lines(Path(settings.user_dict)) if settings.user_dict else []
+        tagging = self.cache.key(TAGGING_CODE, settings.encoding, settings.traditional, user_lines)
+        folder = self.work.cache / f"tagged-{tagging}"
+        # The files are stamped before they are read, so that an edit during the run is seen next time.
+        key = self.cache.key(
+            INDEX_CODE, str(folder), settings.of_corpus(), self.known_stamp or self.files_stamp
         )
-        lists = [
-            *settings.stopwords,
-            *settings.corrections,
-            *([settings.user_dict] if settings.user_dict else []),
-        ]
-        own_paths = [work.default_stop_list(may_switch=self.role is Role.STAGE).parent, *map(Path, lists)]
-        corpus = segment_corpus(settings, cache, own_paths, self.workers, self.on_event)
+        make = partial(self._make_index, user_lines, folder)
+        index = self.cache.get(
+            "segment", "index", Index, key, make, may_save=self._may_save(), is_whole=Index.is_whole
+        )
         self.is_corpus_read = True
-        return corpus
+        return index
+
+    def _make_index(self, user_lines: list[str], folder: Path) -> Index:
+        from lanmu.tools.corrections.correcting import correct_corpus  # A run after an edit does not wait.
+        from lanmu.tools.corrections.reading import read_corrections
+
+        settings, may_tag = self.settings, self.role is not Role.READER
+        store = TagStore(Preparation.of(user_lines, settings.simplifies), settings.encoding, folder, may_tag)
+        if may_tag:
+            folder.mkdir(parents=True, exist_ok=True)
+        if "segment" not in self.cache.forced:
+            store.load()
+        known, sheets = len(store.shards), read_corrections(settings.corrections, self.workers.folder)
+        corpus, corrected = segment_corpus(settings, self.workers, store, self._files), None
+        if settings.corrections:
+            corpus, corrected = correct_corpus(corpus, sheets, store, settings, self.workers)
+        self.newly_tagged = sum(map(len, store.shards[known:]))
+        if self._may_save():
+            for other in set(folder.parent.glob("tagged-*")) - {folder}:
+                shutil.rmtree(other, ignore_errors=True)
+            for path in set(folder.iterdir()) - set(map(Path, store.used_files)):
+                discard(path)
+        return Index(corpus, corrected, _sizes(store.used_files), stamp(corpus.summary.other_files))
+
+    @property
+    def corpus(self) -> SegmentedCorpus:
+        return self.index.corpus
 
     def segment(self) -> SegmentResult:
-        corpus = self.corpus
-        result = SegmentResult(
-            corpus.summary, corpus.newly_tagged is not None, corpus.newly_tagged or 0, corpus
-        )
+        corpus, corrected = self.corpus, self.index.corrected
+        corrections, was_redone = corrected.counts if corrected else None, self.newly_tagged is not None
+        result = SegmentResult(corpus.summary, corrections, was_redone, self.newly_tagged or 0, corpus)
         self.on_event(result)
         return result
 
@@ -159,53 +220,34 @@ class Pipeline:
         """The words on these lines, as the dictionary would spell them."""
         return parse_stop_words(lines, simplify=self.settings.simplifies)
 
-    def _kept(self, name: str, inputs: str, make: Callable[[], T]) -> T:
-        if name not in self.memory or self.memory[name][0] != inputs:
-            self.memory[name] = inputs, make()
-        return self.memory[name][1]
-
-    @cached_property
-    def _count_inputs(self) -> str:
-        return digest(self.code["dictionary"], self.corpus.training_digest, self.settings.pos)
-
-    @cached_property
-    def counts(self) -> TrainingCounts:
-        return self._kept("counts", self._count_inputs, self._load_or_count)
-
-    def _load_or_count(self) -> TrainingCounts:
-        corpus, path = self.corpus, self.work.cache / "counts.zip"
-        counts = None if "dictionary" in self.forced else load_counts(path, self._count_inputs)
-        if counts is None:
-            counts = count_words(
-                corpus.train, len(corpus.trained_categories), self.settings.pos, self.workers
-            )
-            if self._is_remembered("pos", "corpus", *options_for(Use.SEGMENT)):
-                save_counts(path, self._count_inputs, counts)
-        return counts
-
-    @cached_property
-    def dictionary(self) -> Dictionary:
-        return build_dictionary(self.counts, self.stop_words, self.settings)
-
-    def inputs(self, stage: str, *options: str) -> str:
-        """A digest of what a result of this stage is made from."""
-        return digest(
-            self.code[stage],
-            self.corpus.training_digest,
-            sorted(self.stop_words),
-            self.settings.only(*options),
+    def _count(
+        self, documents: DocumentSet, keeps: Callable[[str], bool], workers: Workers
+    ) -> TrainingCounts:
+        """`count_words` for the training documents."""
+        key, make = (
+            self.key(("dictionary.counts", "dictionary.filters"), self.settings.pos),
+            partial(count_words, documents, keeps, workers),
+        )
+        return self.cache.get(
+            "dictionary", "counts", TrainingCounts, key, make, may_save=self._may_save("pos")
         )
 
+    @cached_property
+    def training_data(self) -> TrainingData:
+        data = TrainingData.of(self.corpus, self.stop_words, self.settings)
+        return replace(data, workers=self.workers, suggested_words=self.suggested_words, count=self._count)
+
+    @property
+    def dictionary(self) -> Dictionary:
+        return self.training_data.dictionary
+
     def update_dictionary(self, why: list[str]) -> DictionaryResult:
-        dictionary, inputs = self.dictionary, self.inputs("dictionary", *options_for(Use.WORDS))
+        dictionary, options = self.dictionary, self.settings.only(*options_for(Use.WORDS))
         if any_uses_dictionary(self.settings.models):
             check_usable(dictionary)
-        is_due = "dictionary" in self.forced or not self.work.outputs.is_current(DICTIONARY_FILE, inputs)
-        idle = IdleWords([], 0)
-        if is_due:
-            words, frequencies = dictionary.by_frequency()
-            text = "".join([f"{word} {count}\n" for word, count in zip(words, frequencies, strict=True)])
-            self.work.outputs.write({DICTIONARY_FILE: text.encode()}, inputs)
+        key, idle = self.key(("dictionary.stage",), sorted(self.stop_words), options), IdleWords([], 0)
+        if is_due := self.cache.is_due("dictionary", DICTIONARY_FILE, key):
+            self.work.outputs.write({DICTIONARY_FILE: dictionary.text().encode()}, key)
             idle = self.idle_words(self._take_new_stop_words())
         asked = [word for line in why for word in sorted(self.normal_words([line]))]
         result = DictionaryResult(
@@ -245,103 +287,75 @@ class Pipeline:
 
     # Stage 3
 
-    @cached_property
-    def workbench(self) -> Workbench:
-        return Workbench(self.on_event, self.workers.jobs, self.work.cache / "vectors", self.settings.encoder)
-
-    @cached_property
-    def training_data(self) -> TrainingData:
-        corpus = self.corpus
-        return TrainingData(
-            documents=corpus.train,
-            texts=corpus.training_texts,
-            categories=corpus.trained_categories,
-            stop_words=self.stop_words,
-            settings=self.settings,
-            preparation=corpus.header.preparation,
-            workers=self.workers,
-            workbench=self.workbench,
-            make_dictionary=lambda: self.dictionary,
-            text_columns=corpus.header.text_columns,
-            suggested_words=self.suggested_words,
-        )
-
-    def _stop_words_for_folds(self) -> frozenset[str]:
+    def data_for_folds(self) -> TrainingData:
         """`suggest` saw the held documents of every fold, so its words would flatter a cross-validation."""
         if self.suggested_words:
             self.on_event(Note("suggested_left_out", count=len(self.suggested_words)))
-        return self.stop_words - self.suggested_words
+        return replace(self.training_data, stop_words=self.stop_words - self.suggested_words)
 
-    def data_for_comparing(self) -> TrainingData:
-        stop_words = self._stop_words_for_folds()
-        dictionary = cache(lambda: build_dictionary(self.counts, stop_words, self.settings))
-        return replace(self.training_data, stop_words=stop_words, make_dictionary=dictionary, shared={})
-
-    def whole_corpus_data(self, purpose: Purpose) -> TrainingData:
-        """The test documents as well as the training ones. Nothing that is made from this is evaluated."""
-        documents, categories = self.corpus.whole, self.corpus.categories
-        stop_words = self._stop_words_for_folds() if purpose is Purpose.AUDIT else self.stop_words
-
-        @cache
-        def make_dictionary() -> Dictionary:
-            counts = count_words(documents, len(categories), self.settings.pos, self.workers)
-            return build_dictionary(counts, stop_words, self.settings)
-
+    def with_test_documents(self, data: TrainingData, purpose: Purpose) -> TrainingData:
+        """Nothing that is made from this is evaluated."""
+        corpus, texts = self.corpus, self.corpus.whole_texts.for_keeping()
         return replace(
-            self.training_data,
-            documents=documents,
-            texts=self.corpus.whole_texts.for_keeping(),
-            categories=categories,
-            stop_words=stop_words,
-            make_dictionary=make_dictionary,
+            data,
+            documents=corpus.whole,
+            texts=texts,
+            categories=corpus.categories,
             purpose=purpose,
-            shared={},
+            count=count_words,
         )
 
-    def update_models(self, names: Collection[str], final: bool = False) -> TrainResult:
-        due = [name for name in names if "train" in self.forced or not self.is_model_current(name, final)]
-        data = self.whole_corpus_data(Purpose.FINAL) if final else self.training_data
+    def update_models(self, final: bool = False) -> TrainResult:
+        keys = {name: self.model_key(name, final) for name in self.settings.models}
+        due = [name for name, key in keys.items() if self.cache.is_due("train", model_file(name, final), key)]
+        data = self.with_test_documents(self.training_data, Purpose.FINAL) if final else self.training_data
         for name in due:
-            file, inputs = model_file(name, final), self.model_inputs(name, final)
+            file = model_file(name, final)
             self.work.outputs.check(file)  # before the work, and not only after it
             self._models[file] = train_model(name, data)
-            with self.work.outputs.writing(file, inputs) as output:
+            with self.work.outputs.writing(file, keys[name]) as output:
                 write_model(self._models[file], output)
-        files = {name: self.work.path / model_file(name, final) for name in names}
+        files = {name: self.work.path / model_file(name, final) for name in keys}
         result = TrainResult(files, due, len(data.documents), final)
         self.on_event(result)
         return result
 
-    def model_inputs(self, name: str, final: bool) -> str:
-        own = learner_for(name).inputs(self.settings, self.workbench)
-        suggested = sorted(self.suggested_words)
-        return digest(self.inputs("train", "rename"), own, suggested, final and self.corpus.test_digest)
-
-    def is_model_current(self, name: str, final: bool = False) -> bool:
-        return self.work.outputs.is_current(model_file(name, final), self.model_inputs(name, final))
+    def model_key(self, name: str, final: bool) -> str:
+        learner, lists = learner_for(name), (sorted(self.stop_words), sorted(self.suggested_words))
+        code = ("train.stage", "train.storage", MODELS[name].partition(":")[0])
+        own = learner.inputs(self.settings, self.workers), self.settings.rename
+        return self.key(code, lists, own, final and self.corpus.test_digest)
 
     def model(self, name: str) -> Model:
         """A model that `update_models` has brought up to date."""
-        return self._models.get(model_file(name)) or load_model(self.work.path / model_file(name)).attached(
-            self.workbench
+        file = model_file(name)
+        return self._models.get(file) or with_encoder(
+            load_model(self.work.path / file), self.workers, self.settings.encoder
         )
 
     # Stage 4
 
-    def counted_test(self) -> CountedTest:
-        corpus, keys, path = self.corpus, self.counts.vocabulary.keys, self.work.cache / "test-counts.zip"
-        inputs = digest(
-            self.code["evaluate"],
-            self._count_inputs,
-            corpus.test_digest,
-            checksum(corpus.test.fingerprints.tobytes()),
+    def extract(
+        self, documents: DocumentSet, features: Features, workers: Workers, cut: Cut | None = None
+    ) -> Extracted:
+        """`extract_features` for the test documents. Their counts over the whole vocabulary are cached.
+
+        Counting them again would add 5 to 7% to a run after an edit, on 14,000 articles.
+        """
+        if not isinstance(features, WordFeatures):
+            return extract_features(documents, features, workers, cut)
+        keys = self.dictionary.vocabulary.keys
+        test = self.corpus.test_digest, checksum(documents.fingerprints.tobytes())
+        positions, counts = self.cache.get(
+            "evaluate",
+            "middle-counts" if cut else "test-counts",
+            tuple[np.ndarray, Matrix],
+            self.key(("train.dictionary_learner", "tools.middles"), features.pos, test),
+            lambda: _stacked(extract_features(documents, WordFeatures([], keys, features.pos), workers, cut)),
         )
+        return [(positions, renumber_columns(counts, find_keys(features.keys, keys), len(features.keys)))]
 
-        def load_or_count() -> CountedTest:
-            counted = None if "evaluate" in self.forced else CountedTest.load(path, inputs, keys)
-            if counted is None:
-                counted = CountedTest.of(corpus.test, keys, self.settings.pos, self.workers)
-                counted.save(path, inputs)
-            return counted
 
-        return self._kept("test", inputs, load_or_count)
+def _stacked(parts: Extracted) -> tuple[np.ndarray, Matrix]:
+    positions, counts = zip(*parts, strict=True)
+    return np.concatenate(positions), sparse.vstack(counts)

@@ -1,22 +1,24 @@
 """What a `Workspace` returns. Each result holds facts, and has its tables as pandas DataFrames."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import astuple, dataclass, field, fields
+from operator import attrgetter
 from pathlib import Path
-from types import ModuleType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from lanmu.base.messages import LanmuError, Note, Progress
 from lanmu.base.settings import Settings
 from lanmu.dictionary.stage import Dictionary, RemovedWords
-from lanmu.evaluate.scores import Answers
+from lanmu.evaluate.scores import Answers, CategoryScores, confusion_matrix
 from lanmu.report.report import Report
 from lanmu.segment.index import CorpusSummary, SegmentedCorpus
 from lanmu.tools.changes import PastRun
 from lanmu.tools.compare import SettingResult
+from lanmu.tools.corrections.correcting import CorrectionCounts
 from lanmu.tools.inspection import Inspection, TellingWord, telling_words
+from lanmu.tools.predict import Cutoff, Prediction, PredictionCounts, Promise
 from lanmu.tools.suggest import Suggestion
 from lanmu.tools.words import WordStatus
 from lanmu.train.model import Model
@@ -26,25 +28,31 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from lanmu.tools.audit.audit import Audit
-    from lanmu.tools.predict import Cutoff, Prediction, PredictionCounts, Promise
 
 
-def _frames() -> ModuleType:
-    from lanmu.report import frames  # pandas takes half a second to import.
+def _table(rows: Iterable[Sequence[object]], columns: Iterable[str]) -> "pd.DataFrame":
+    import pandas as pd  # It takes half a second to import.
 
-    return frames
+    return pd.DataFrame(list(rows), columns=list(columns))
+
+
+def _table_of(records: Iterable[Any], kind: Any) -> "pd.DataFrame":
+    """A row for each dataclass of this kind."""
+    return _table(map(astuple, records), (own.name for own in fields(kind)))
 
 
 @dataclass(frozen=True)
 class SegmentResult:
     summary: CorpusSummary
+    corrections: CorrectionCounts | None
     was_redone: bool
     newly_tagged: int
     _corpus: SegmentedCorpus = field(repr=False, compare=False)
 
     def table(self) -> "pd.DataFrame":
         """A row for each category, with its numbers of training and test documents."""
-        return _frames().category_sizes(self.summary)
+        rows = ((name, size.train, size.test) for name, size in self.summary.categories.items())
+        return _table(rows, ["category", "train", "test"]).set_index("category")
 
     def examples(self, count: int = 3) -> list[str]:
         """The first document of each of the first categories, as `word/pos` text."""
@@ -66,7 +74,7 @@ class DictionaryResult:
 
     def table(self) -> "pd.DataFrame":
         """dict.txt: each word with its frequency, the most frequent first."""
-        return _frames().word_frequencies(*self._dictionary.by_frequency())
+        return _table(zip(*self._dictionary.by_frequency(), strict=True), ["word", "frequency"])
 
 
 @dataclass(frozen=True)
@@ -88,11 +96,22 @@ class EvaluationResult:
 
     def table(self) -> "pd.DataFrame":
         """A row for each model, with its overall scores."""
-        return _frames().accuracy(self.report.models)
+        columns = ["model", "accuracy", "interval_low", "interval_high", "macro_f1", "correct", "unanswered"]
+        rows = (
+            (name, own.accuracy, *own.interval, own.macro_f1, own.correct, own.unanswered)
+            for name, own in self.report.models.items()
+        )
+        return _table(rows, columns).set_index("model")
 
     def category_table(self) -> "pd.DataFrame":
         """A row for each model and category."""
-        return _frames().by_category(self.report.models)
+        rows = (
+            (name, category, *astuple(scores))
+            for name, model in self.report.models.items()
+            for category, scores in model.categories.items()
+        )
+        columns = ["model", "category", *(own.name for own in fields(CategoryScores))]
+        return _table(rows, columns).set_index(["model", "category"])
 
     def confusion_table(self, model: str | None = None) -> "pd.DataFrame":
         """True categories down and answers across, for this model or else the default one."""
@@ -100,11 +119,19 @@ class EvaluationResult:
             raise LanmuError(
                 "model={model!r}: give one of {names}.", model=model, names=", ".join(self._answers)
             )
-        return _frames().confusion(self._corpus, self._answers[model or default_model(self._answers)])
+        names, answers = self._corpus.categories, self._answers[model or default_model(self._answers)]
+        table = _table(
+            confusion_matrix(self._corpus.test.labels, answers.categories, len(names)),
+            [*names, "(no answer)"],
+        )
+        return table.set_axis(names).rename_axis(index="category", columns="answer")
 
     def prediction_table(self) -> "pd.DataFrame":
         """predictions.csv: each test document's id, its category and each model's answer."""
-        return _frames().predictions(self._corpus, self._answers)
+        names = np.array([*self._corpus.categories, None], object)  # NO_ANSWER is -1, which picks the last.
+        columns = [self._corpus.test.labels, *(own.categories for own in self._answers.values())]
+        rows = zip(self._corpus.test_ids, *(names[column] for column in columns), strict=True)
+        return _table(rows, ["id", "category", *self._answers])
 
 
 @dataclass(frozen=True)
@@ -114,7 +141,7 @@ class SuggestResult:
     arguments: list[str]  # the options that applied to this command only
 
     def table(self) -> "pd.DataFrame":
-        return _frames().of_records(self.suggestions, Suggestion)
+        return _table_of(self.suggestions, Suggestion)
 
 
 @dataclass(frozen=True)
@@ -125,7 +152,7 @@ class CompareResult:
     is_in_page: bool  # whether report.html shows it already
 
     def table(self) -> "pd.DataFrame":
-        return _frames().of_records(self.results, SettingResult)
+        return _table_of(self.results, SettingResult)
 
 
 @dataclass(frozen=True)
@@ -138,7 +165,7 @@ class AuditResult:
         """The doubtful labels, the most doubtful first."""
         from lanmu.tools.audit.doubts import DoubtfulLabel
 
-        return _frames().of_records(self.audit.labels, DoubtfulLabel)
+        return _table_of(self.audit.labels, DoubtfulLabel)
 
 
 @dataclass(frozen=True)
@@ -148,7 +175,7 @@ class InspectResult:
 
     def table(self) -> "pd.DataFrame":
         """The whole table of words, with a row for each word and category that occur together."""
-        return _frames().of_records(telling_words(self._model, None), TellingWord)
+        return _table_of(telling_words(self._model, None), TellingWord)
 
 
 @dataclass(frozen=True)
@@ -157,20 +184,27 @@ class HistoryResult:
 
     def table(self) -> "pd.DataFrame":
         """A row for each run, with a column for each model's accuracy."""
-        return _frames().of_runs(self.runs)
+        models = list(dict.fromkeys(name for run in self.runs for name in run.accuracies))
+        facts = ("time", "dictionary_size", "stop_words_added", "stop_words_removed", "options")
+        rows = ((run.number, *map(run.accuracies.get, models), *attrgetter(*facts)(run)) for run in self.runs)
+        return _table(rows, ["run", *models, *facts]).set_index("run")
 
 
 @dataclass(frozen=True)
 class PredictResult:
     model_path: Path
     is_final: bool
-    cutoff: "Cutoff"
-    counts: "PredictionCounts"
-    promise: "Promise | None"  # None if no precision was asked for
-    predictions: "list[Prediction]" = field(repr=False)  # empty if they were written to a file
+    cutoff: Cutoff
+    counts: PredictionCounts
+    promise: Promise | None  # None if no precision was asked for
+    predictions: list[Prediction] = field(repr=False)  # empty if they were written to a file
 
     def table(self) -> "pd.DataFrame":
-        return _frames().of_predictions(self.predictions)
+        rows = (
+            (one.id, one.category, one.confidence, one.top[1][0] if one.top else None, one.reason)
+            for one in self.predictions
+        )
+        return _table(rows, ["id", "category", "confidence", "runner_up", "reason"])
 
 
 # A call reports its settings first. Then come notes, progress, and the result of each stage as it ends.

@@ -1,49 +1,67 @@
 """`Workspace`: the four stages in one work folder. The commands, the scripts and notebooks all drive it."""
 
 import os
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from lanmu.base.files import write_bytes
+import numpy as np
+
+from lanmu.base.files import check_is_new, write_bytes
 from lanmu.base.messages import LanmuError, Note, tr
-from lanmu.base.settings import SHIPPED_STOP_LIST, Options, Settings, option_name, parse_options
+from lanmu.base.paths import is_inside
+from lanmu.base.settings import (
+    SHIPPED_STOP_LIST,
+    Options,
+    Settings,
+    Use,
+    option_name,
+    options_for,
+    parse_options,
+)
 from lanmu.base.values import (
     COUNT,
     ENCODER,
     MODEL,
     MODEL_NAMES,
-    PRECISION,
-    SHARE,
     SIZES,
     FilePath,
     Names,
     parse_value,
     several_of,
 )
-from lanmu.base.workers import Workers, start_workers
+from lanmu.base.workers import Workers, ignore
+from lanmu.corpus.readers import open_request, read_new_text
+from lanmu.corpus.sheet_format import check_distinct_in_sheets
 from lanmu.dictionary.selection import SELECTORS
 from lanmu.dictionary.stage import check_usable
 from lanmu.dictionary.stopwords import read_stop_lists
-from lanmu.models.encoder import Workbench
+from lanmu.models.bert_features import with_encoder
 from lanmu.report.page import Page, start_suggestions
 from lanmu.report.wording import log_notes
 from lanmu.tools.changes import Snapshot
 from lanmu.tools.compare import Plan, compare_settings
+from lanmu.tools.explain import Explanation
 from lanmu.tools.export import check_target, export_corpus
+from lanmu.tools.inspection import inspect_model, words_sheet
 from lanmu.tools.list_editing import append_words, remove_words
-from lanmu.tools.other_news import OtherNewsReport
+from lanmu.tools.other_news import OtherNewsReport, score_other_news
+from lanmu.tools.predict import choose_cutoff
+from lanmu.tools.sheets.writing import check_sheet_name, save_sheets
 from lanmu.tools.suggest import suggest_stop_words
+from lanmu.train.learner import Purpose
 from lanmu.train.model import Model
 from lanmu.train.models import AUDIT_MODEL, MODELS, any_uses_dictionary, is_model_file, learner_for
 from lanmu.train.storage import load_model
-from lanmu.workspace import choosing, comparison, reports, stages, testing
+from lanmu.workspace import choosing, comparison, stages
+from lanmu.workspace.cache import Cache
 from lanmu.workspace.folder import WorkFolder, no_corpus_yet
 from lanmu.workspace.history import History
 from lanmu.workspace.opening import Opener
-from lanmu.workspace.pipeline import STAGE_CODE, Pipeline, Role
+from lanmu.workspace.pipeline import STAGES, Pipeline, Role
 from lanmu.workspace.results import (
     AuditResult,
     CompareResult,
@@ -57,6 +75,9 @@ from lanmu.workspace.results import (
     SuggestResult,
     TrainResult,
 )
+
+if TYPE_CHECKING:
+    from lanmu.tools.predictor import Predictor
 
 MAX_SUGGESTIONS, DEFAULT_FOLDS, TELLING_WORDS = 600, 5, 10
 
@@ -95,7 +116,11 @@ class Workspace:
 
     @cached_property
     def workers(self) -> Workers:
-        return start_workers(self._jobs, self._scheduler)
+        if not self._scheduler:
+            return Workers(self._jobs, self._on_event)
+        from lanmu.base.cluster import Cluster
+
+        return Cluster(self._scheduler, self._jobs, self._on_event)
 
     def close(self) -> None:
         """Disconnect from the Dask cluster, if there is one."""
@@ -154,13 +179,13 @@ class Workspace:
 
     def run(self, corpus: FilePath | None = None, *, force: bool = False, **options: Any) -> EvaluationResult:
         """All four stages."""
-        with self._open().for_stage(parse_options(options, corpus), STAGE_CODE if force else ()) as pipeline:
+        with self._open().for_stage(parse_options(options, corpus), STAGES if force else ()) as pipeline:
             stages.before_training(pipeline)
             suggestions = start_suggestions(pipeline.dictionary)
-            pipeline.update_models(pipeline.settings.models)
-            evaluated = reports.evaluate(pipeline)
-            page = Page.of(reports.page_inputs(pipeline, evaluated), suggestions, self.workers)
-            return reports.write_reports(pipeline, evaluated, page)
+            pipeline.update_models()
+            evaluated = stages.evaluate(pipeline)
+            page = Page.of(stages.page_inputs(pipeline, evaluated), suggestions, self.workers)
+            return stages.write_reports(pipeline, evaluated, page)
 
     # The stop list
 
@@ -194,7 +219,7 @@ class Workspace:
 
     def _list_reader(self) -> Pipeline:
         folder = self._folder()
-        return Pipeline(folder, folder.remembered.settings, Workers(1), self._on_event, Role.READER)
+        return Pipeline(Cache(folder), folder.remembered.settings, Workers(1), self._on_event, Role.READER)
 
     # Previews, whose options last for the one call
 
@@ -243,10 +268,10 @@ class Workspace:
             self._on_event(Note.listing("idle_options", ["--max-words"], "--select none"))
         with self._open().for_preview(_without_selector(given), starts_project=True) as pipeline:
             pipeline.segment()
-            data = pipeline.data_for_comparing()
-            results = compare_settings(data, plan, self._on_event)
-            if any_uses_dictionary(plan.models) and max(plan.sizes or [0]) >= len(data.make_dictionary()):
-                self._on_event(Note("sizes_left_out", count=len(data.make_dictionary())))
+            data = pipeline.data_for_folds()
+            results = compare_settings(data, plan)
+            if any_uses_dictionary(plan.models) and max(plan.sizes or [0]) >= len(data.dictionary):
+                self._on_event(Note("sizes_left_out", count=len(data.dictionary)))
             if not options.get("models") and (
                 left_out := [name for name in pipeline.settings.models if name not in plan.models]
             ):
@@ -270,14 +295,29 @@ class Workspace:
 
         `output` is a new .xlsx or .csv file to fill in for `corrections`.
         """
-        from lanmu.workspace.auditing import run_audit
+        from lanmu.tools.audit.audit import audit_corpus
+        from lanmu.tools.audit.sheet import audit_sheet
 
         judge = parse_value("model", model, MODEL) or AUDIT_MODEL
         top = parse_value("top", top, COUNT)
         given = parse_options(options, corpus)
         self._open().name_idle_options(given, [judge])
         with self._open().for_preview(given, starts_project=True) as pipeline:
-            return run_audit(pipeline, judge, top, Path(output).expanduser() if output else None)
+            if target := _path(output):
+                _check_sheet_for_audit(target, pipeline)
+            pipeline.segment()
+            index = pipeline.index
+            if target:
+                check_distinct_in_sheets(index.corpus.categories)
+            is_checked = (
+                index.corrected.is_checked if index.corrected else np.zeros_like(index.corpus.is_test)
+            )
+            data = pipeline.with_test_documents(pipeline.data_for_folds(), Purpose.AUDIT)
+            findings = audit_corpus(index.corpus, is_checked, data, judge, top)
+            if not target:
+                return AuditResult(findings.audit, None, 0)
+            save_sheets([sheet := audit_sheet(findings, index.corpus)], target)
+            return AuditResult(findings.audit, target, len(list(sheet.rows)) - 1)
 
     # Looking back
 
@@ -285,14 +325,13 @@ class Workspace:
         self, model: FilePath | None = None, *, top: int | None = None, output: FilePath | None = None
     ) -> InspectResult:
         """What the model of this name or file is and learned. `output` is a new file for its whole table."""
-        from lanmu.tools.inspection import inspect_file
 
         path = Path(model) if model and is_model_file(model) else self._saved_path(model, final=None)
-        return inspect_file(
-            path,
-            parse_value("top", top, COUNT) or TELLING_WORDS,
-            Path(output).expanduser() if output else None,
-        )
+        loaded, top = load_model(path), parse_value("top", top, COUNT) or TELLING_WORDS
+        if target := _path(output):
+            check_is_new(target)
+            save_sheets([words_sheet(loaded)], target)
+        return InspectResult(inspect_model(loaded, path, top), loaded)
 
     def history(self, *, all: bool = False) -> HistoryResult:
         """The different runs on the test documents of the last run, or on `all`, the earliest first."""
@@ -304,7 +343,7 @@ class Workspace:
         return history.stop_list(self._test_digest(), parse_value("run", run, COUNT))
 
     def _test_digest(self) -> str | None:
-        snapshot = Snapshot.load(self._folder().cache / reports.SNAPSHOT_FILE)
+        snapshot = Snapshot.load(self._folder().cache / stages.SNAPSHOT_FILE)
         return snapshot.record.inputs.test if snapshot else None
 
     # Other news
@@ -320,13 +359,16 @@ class Workspace:
 
         `rename` gives the model's name for a category of the corpus, as in {"科技": "IT"}.
         """
-        settings = testing.reading_settings(parse_options(options, corpus))
+        given = parse_options(options, corpus)
+        if not given.get("corpus"):
+            raise LanmuError("Name the corpus to test on.")
+        settings = _reading_settings("test", given, ("corpus", *options_for(Use.TEST)))
         if from_file := self._model_from_file(model, options.get("encoder")):
-            candidates = testing.Candidates([from_file])
-            return testing.score_candidates(candidates, settings, self.workers, self._on_event)
+            return score_other_news([from_file], settings, self.workers)
         with self._open().for_reading() as pipeline:
-            candidates = testing.saved_models(pipeline, str(model).lower() if model else None)
-            return testing.score_candidates(candidates, settings, self.workers, self._on_event)
+            models = choosing.saved_models(pipeline, str(model).lower() if model else None)
+            own_lists = pipeline.work.default_stop_list(may_switch=False).parent
+            return score_other_news(models, settings, pipeline.workers, [own_lists])
 
     def predict(
         self,
@@ -344,50 +386,104 @@ class Workspace:
 
         `output` is a new .xlsx or .csv file for it and the answers.
         """
-        from lanmu.workspace.predicting import PredictOptions, predict_source
+
+        from lanmu.tools.predictor import find_table
 
         if not isinstance(source, str | os.PathLike):
             raise LanmuError(
                 "predict() takes the path of a file or folder. For texts in memory, use lanmu.Classifier."
             )
-        wishes = PredictOptions(
-            parse_options(options),
-            parse_value("top", top, COUNT) or 1,
-            parse_value("min_confidence", min_confidence, SHARE),
-            parse_value("precision", precision, PRECISION),
-            lines,
+        chosen, path, target = (
+            self.model_for_new_text(model, options.get("encoder")),
+            Path(source).expanduser(),
+            _path(output),
         )
-        target = Path(output).expanduser() if output else None
-        chosen = self.model_for_new_text(model, options.get("encoder"))
-        return predict_source(Path(source).expanduser(), target, chosen, wishes, self.workers, self._on_event)
+        if not path.exists():
+            raise LanmuError("{path}: no such file or folder. Check the path.", path=path)
+        check_is_new(target)
+        with self.predictor(chosen, precision, min_confidence, top, lines, options) as predictor:
+            predictor.expect([path])
+            documents, predictions = read_new_text(path, predictor.request), []
+            if target:
+                table, documents = find_table([path], documents)
+                predictor.write_table(documents, table, target)
+            else:
+                predictions = [answer.prediction for answer in predictor.answers(documents)]
+        for note in predictor.notes():
+            self._on_event(note)
+        return PredictResult(
+            chosen.path,
+            chosen.model.is_final,
+            predictor.cutoff,
+            predictor.counts,
+            predictor.promise,
+            predictions,
+        )
+
+    @contextmanager
+    def predictor(
+        self,
+        chosen: choosing.ChosenModel,
+        precision: object,
+        min_confidence: object,
+        top: int,
+        lines: bool,
+        options: Options,
+    ) -> Iterator["Predictor"]:
+        """What `predict` and the command of that name classify with."""
+        from lanmu.tools.predictor import Predictor
+
+        model, settings = (
+            chosen.model,
+            _reading_settings("predict", parse_options(options), options_for(Use.PREDICT)),
+        )
+        cutoff = choose_cutoff(model, min_confidence, precision)
+        top = min(parse_value("top", top, COUNT) or 1, len(model.categories))
+        with open_request(settings, self._folder().cache if chosen.saved else None) as request:
+            request = replace(
+                request, is_new_text=True, trained_columns=model.about.text_columns, by_line=lines
+            )
+            yield Predictor(model, request, self.workers, cutoff, top)
+
+    def explain(
+        self, text: str, *, model: FilePath | None = None, encoder: FilePath | None = None
+    ) -> Explanation:
+        """The answer for one text, its runner-up, and the words that pushed each way."""
+        if not isinstance(text, str):
+            raise LanmuError("explain() takes one text, as a string.")
+        return self.model_for_new_text(model, encoder).explain(tr("The text"), text)[0]
 
     def model_for_new_text(
-        self, choice: FilePath | None = None, encoder: FilePath | None = None
+        self, choice: FilePath | None = None, encoder: FilePath | None = None, *, for_server: bool = False
     ) -> choosing.ChosenModel:
         """The model in this file, or else the work folder's of this name. A final model comes first."""
-        if from_file := self._model_from_file(choice, encoder):
+        if from_file := self._model_from_file(choice, encoder, for_server=for_server):
             return choosing.ChosenModel(from_file, Path(choice or ""))
         with self._open().for_reading() as pipeline:
             if not pipeline.settings.corpus:
                 self._on_event(Note("sample_model"))
-            return choosing.model_for_new_text(pipeline, parse_value("model", choice, MODEL))
+            return choosing.model_for_new_text(
+                pipeline, parse_value("model", choice, MODEL), for_server=for_server
+            )
 
     def is_outdated(self, chosen: choosing.ChosenModel) -> bool | None:
         """Whether training would now give another model than this one, or None if nobody can tell."""
-        silent = Opener(WorkFolder(self.path, self.home, _ignore), Workers(1), _ignore)
+        silent = Opener(WorkFolder(self.path, self.home, ignore), Workers(1), ignore)
         with suppress(LanmuError):
             if chosen.saved:
                 with silent.for_reading() as pipeline:
                     return choosing.check_if_outdated(pipeline, chosen.saved)
         return None
 
-    def _model_from_file(self, choice: FilePath | None, encoder: FilePath | None) -> Model | None:
+    def _model_from_file(
+        self, choice: FilePath | None, encoder: FilePath | None, *, for_server: bool = False
+    ) -> Model | None:
         """None if `choice` is no file. `encoder` says where the file's encoder is, or allows its download."""
         named = parse_value("encoder", encoder, ENCODER)
         if choice and is_model_file(choice):
             model = load_model(Path(choice))
             self._open().name_idle_options({"encoder": named}, [model.name])
-            return model.attached(Workbench(self._on_event, self.workers.jobs, None, named))
+            return with_encoder(model, self.workers, named, for_server=for_server)
         if named:
             raise LanmuError(
                 "Here --encoder goes only with --model FILE. To change the work folder's, give it "
@@ -406,8 +502,30 @@ class Workspace:
             return saved.path
 
 
-def _ignore(event: object) -> None:
-    pass
+def _path(output: FilePath | None) -> Path | None:
+    return Path(output).expanduser() if output else None
+
+
+def _reading_settings(method: str, given: Options, allowed: Collection[str]) -> Settings:
+    """The work folder's own options are for another corpus, so these start from the defaults."""
+    if others := [name for name in given if name not in allowed]:
+        raise LanmuError(
+            "{method}() changes no model, so it takes no {option}. Give that to run().",
+            method=method,
+            option=others[0],
+        )
+    return Settings().updated(given)
+
+
+def _check_sheet_for_audit(output: Path, pipeline: Pipeline) -> None:
+    check_sheet_name(output)
+    check_is_new(output)
+    corpus = pipeline.settings.corpus_path
+    # Beside the work folder, it is only a loose file that the readers pass over.
+    if is_inside(output.resolve(), corpus) and not is_inside(pipeline.work.path, output.resolve().parent):
+        raise LanmuError(
+            "--output {output}: this would write into the corpus. Name a file elsewhere.", output=output
+        )
 
 
 def _lines(words: Names) -> list[str]:
