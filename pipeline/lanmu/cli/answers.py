@@ -12,8 +12,8 @@ from lanmu.report.layout import padded, percent, safe, table, width
 from lanmu.report.spreadsheet import csv_text, text_cell
 from lanmu.report.wording import category_name, reading_lines
 from lanmu.tools.predict import CHECK_BELOW, Cutoff, Prediction, PredictionCounts, Promise, prediction_record
+from lanmu.tools.predictor import Predictor
 from lanmu.tools.sheets.answers import reason_text
-from lanmu.workspace.predicting import Predictor
 
 Batches = Iterable[list[Prediction]]
 

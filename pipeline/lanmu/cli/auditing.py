@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -11,7 +12,10 @@ from lanmu.base.values import MODEL
 from lanmu.cli import console
 from lanmu.cli import options as shared
 from lanmu.cli.help import command
-from lanmu.cli.options import FILE, Checked, Running, WholeNumber
+from lanmu.cli.options import FILE, Checked, WholeNumber
+
+if TYPE_CHECKING:
+    from lanmu.cli.printer import Printer
 
 
 @command(
@@ -47,16 +51,14 @@ def audit(
     output: Path | None,
     model: str | None,
     options: Options,
-    running: Running,
+    printer: "Printer",
 ) -> None:
-    from lanmu.cli.printer import Printer
     from lanmu.report.audit_text import audit_text
 
-    printer = Printer(running)
-    with printer.workspace as workspace:
+    with printer.open() as workspace:
         result = workspace.audit(corpus, top=top, output=output, model=model, **options)
         used, remembered = printer.settings, workspace.settings
-    if running.as_json:
+    if printer.as_json:
         console.say_json(asdict(result.audit))
     else:
         console.say(f"\n{audit_text(result.audit, top)}\n")

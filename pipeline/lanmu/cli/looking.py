@@ -2,6 +2,7 @@
 
 from dataclasses import asdict
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -14,7 +15,10 @@ from lanmu.cli import console
 from lanmu.cli import options as shared
 from lanmu.cli.console import write_file
 from lanmu.cli.help import command
-from lanmu.cli.options import FILE, Checked, Running, WholeNumber
+from lanmu.cli.options import FILE, Checked, WholeNumber
+
+if TYPE_CHECKING:
+    from lanmu.cli.printer import Printer
 
 
 @command(
@@ -29,17 +33,16 @@ from lanmu.cli.options import FILE, Checked, Running, WholeNumber
 )
 @shared.settings(options_for(Use.TEST), options_for(Use.TEST))
 @shared.running
-def test(corpus: str, model: str | None, options: Options, running: Running) -> None:
-    from lanmu.cli.printer import Printer
+def test(corpus: str, model: str | None, options: Options, printer: "Printer") -> None:
     from lanmu.report.terminal import other_news_text
     from lanmu.report.wording import reading_lines
 
-    with Printer(running, shows_options=False).workspace as workspace:
+    with printer.open(shows_options=False) as workspace:
         report = workspace.test(corpus, model=model, **options)
     notes = reading_lines(report.notes, report.tables)
     for line in notes:
         console.notice(line)
-    if running.as_json:
+    if printer.as_json:
         facts = {name: value for name, value in asdict(report).items() if name != "tables"}
         console.say_json(facts | {"notes": notes})
     else:
@@ -63,13 +66,12 @@ def test(corpus: str, model: str | None, options: Options, running: Running) -> 
     help=later("Write the whole table of words to a new .xlsx or .csv file."),
 )
 @shared.running
-def inspect(model: str | None, top: int | None, output: Path | None, running: Running) -> None:
-    from lanmu.cli.printer import Printer
+def inspect(model: str | None, top: int | None, output: Path | None, printer: "Printer") -> None:
     from lanmu.report.model_text import inspection_text
 
-    with Printer(running, shows_options=False).workspace as workspace:
+    with printer.open(shows_options=False) as workspace:
         inspection = workspace.inspect(model, top=top, output=output).inspection
-    if running.as_json:
+    if printer.as_json:
         console.say_json(asdict(inspection))
     else:
         console.say(inspection_text(inspection))
@@ -88,24 +90,22 @@ def inspect(model: str | None, top: int | None, output: Path | None, running: Ru
 @click.option("--output", type=FILE, metavar="FILE", help=later("Write that stop list to a new file."))
 @click.option("--all", is_flag=True, help=later("Include the runs on other test documents."))
 @shared.running
-def history(run: int | None, output: Path | None, all: bool, running: Running) -> None:
-    from lanmu.cli.printer import Printer
+def history(run: int | None, output: Path | None, all: bool, printer: "Printer") -> None:
     from lanmu.report.model_text import MANY_TRIES, history_text
 
     if output and not run:
         raise click.UsageError(tr("--output is for the list that --stop-list RUN names."))
-    printer = Printer(running)
     workspace = printer.workspace
     if run and output:
         check_is_new(output)
         write_file([BOM, workspace.earlier_stop_list(run, all=all)], output)
         again = printer.command("run", "--stopwords", str(output))
         console.notice(tr("Wrote {path}. To use it, run `{command}`.", path=output, command=again))
-    elif run and running.as_json:
+    elif run and printer.as_json:
         console.say_json(workspace.earlier_stop_list(run, all=all).splitlines())
     elif run:
         console.say(workspace.earlier_stop_list(run, all=all).replace("\t", " ").rstrip("\n"))
-    elif running.as_json:
+    elif printer.as_json:
         runs = workspace.history(all=all).runs
         console.say_json({"runs": list(map(asdict, runs)), "is_optimistic": len(runs) >= MANY_TRIES})
     else:

@@ -13,14 +13,15 @@ from lanmu.base.files import check_is_new
 from lanmu.base.messages import later, tr
 from lanmu.base.paths import short_path
 from lanmu.base.settings import Options, Settings, Use, options_for, parse_options
-from lanmu.base.values import PRECISION, SHARE, parse_value
+from lanmu.base.values import PRECISION, SHARE
 from lanmu.base.workers import Workers
 from lanmu.cli import console
 from lanmu.cli import options as shared
 from lanmu.cli.help import command
-from lanmu.cli.options import FILE, Checked, Running, WholeNumber
+from lanmu.cli.options import FILE, Checked, WholeNumber
 
 if TYPE_CHECKING:
+    from lanmu.cli.printer import Printer
     from lanmu.corpus.document import Document
     from lanmu.corpus.request import Request
     from lanmu.workspace.choosing import ChosenModel
@@ -35,13 +36,11 @@ model_option = click.option(
 
 @contextmanager
 def opened_model(
-    choice: str | None, options: Options, running: Running
+    choice: str | None, options: Options, printer: "Printer", *, for_server: bool = False
 ) -> Iterator[tuple["ChosenModel", "Workspace"]]:
     """A model file as it is, or one of the work folder's. With it comes the workspace."""
-    from lanmu.cli.printer import Printer
-
-    with Printer(running).workspace as workspace:
-        chosen = workspace.model_for_new_text(choice, options.get("encoder"))
+    with printer.open() as workspace:
+        chosen = workspace.model_for_new_text(choice, options.get("encoder"), for_server=for_server)
         name, path, documents = chosen.model.name, short_path(chosen.path), chosen.model.about.train_documents
         if chosen.model.is_final:
             console.notice(
@@ -108,37 +107,31 @@ def predict(
     as_csv: bool,
     output: Path | None,
     options: Options,
-    running: Running,
+    printer: "Printer",
 ) -> None:
     from lanmu.cli import answers
     from lanmu.cli.inputs import STANDARD_INPUT, batches_of, existing_paths, is_typed
-    from lanmu.cli.printer import show_progress_or_note
     from lanmu.corpus.document import Content
-    from lanmu.workspace.predicting import PredictOptions, find_table, start_predictor
+    from lanmu.tools.predictor import find_table
 
-    form = answers.choose_form(as_csv, running.as_json, output)
+    form = answers.choose_form(as_csv, printer.as_json, output)
     output = None if output == STANDARD_INPUT else output
     check_is_new(output)
     sources = existing_paths(paths or [STANDARD_INPUT])
-    least = parse_value("--min-confidence", min_confidence, SHARE)
-    target = parse_value("--precision", precision, PRECISION)
-    wishes = PredictOptions(parse_options(options), top, least, target, lines)
     with (
-        opened_model(model, options, running) as (chosen, workspace),
-        start_predictor(chosen, wishes, workspace.workers) as predictor,
+        opened_model(model, options, printer) as (chosen, workspace),
+        workspace.predictor(chosen, precision, min_confidence, top, lines, options) as predictor,
     ):
         predictor.expect(sources)
         documents = _documents(sources, predictor.request)
         table, documents = find_table(sources, documents) if form == "sheet" else (None, documents)
         if form == "sheet" and output and (table or output.suffix.lower() != ".csv"):
-            predictor.write_table(documents, table, output, show_progress_or_note)
+            predictor.write_table(documents, table, output)
         else:
             form = "csv" if form == "sheet" else form
-            if is_typed(sources):
-                predictor.workers, predictor.refuses_gibberish = Workers(1), False
             batches = batches_of((document.content() for document in documents), Content.size, sources)
             answers.write(
-                predictor.predict(batches),
+                predictor.predict(batches, is_typed=is_typed(sources)),
                 answers.Format(form, predictor.top, chosen.model.categories, output),
             )
     answers.sum_up(predictor, output, is_sheet=form == "sheet")
@@ -161,20 +154,15 @@ def predict(
 )
 @shared.settings(["encoding", "encoder"], ["encoding", "encoder"])
 @shared.running
-def explain(path: Path, model: str | None, top: int, options: Options, running: Running) -> None:
+def explain(path: Path, model: str | None, top: int, options: Options, printer: "Printer") -> None:
     from lanmu.cli.inputs import STANDARD_INPUT, input_lines
-    from lanmu.corpus.document import Content
     from lanmu.report.explanation import explanation_text
-    from lanmu.tagger.documents import check_mostly_words, tag_contents
-    from lanmu.tools.explain import explain as explain_decision
 
     name = tr("standard input") if path == STANDARD_INPUT else str(path)
     text = "\n".join(input_lines(path, Settings().updated(parse_options(options)).encoding))
-    with opened_model(model, options, running) as (chosen, _):
-        batch = tag_contents([Content(name, text)], None, chosen.model.preparation)
-    check_mostly_words(name, batch.flaws)
-    explanation = explain_decision(chosen.model, batch, chosen.library)
-    if running.as_json:
+    with opened_model(model, options, printer) as (chosen, _):
+        explanation, _ = chosen.explain(name, text)
+    if printer.as_json:
         console.say_json({"model": chosen.model.name, **asdict(explanation)})
     else:
         console.say(explanation_text(explanation, top))

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -85,17 +84,6 @@ def settings(shown: Collection[str], accepted: Collection[str] = OPTIONS) -> Dec
     return decorate
 
 
-@dataclass(frozen=True)
-class Running:
-    """The options that say where and how one command runs."""
-
-    work: str | None
-    jobs: int | None
-    scheduler: str | None
-    as_json: bool
-    checkout: Path | None  # if a numbered script started the command
-
-
 corpus_argument = click.argument("corpus", type=Checked(PATH), required=False, metavar="[CORPUS]")
 force_option = click.option("--force", is_flag=True, help=later("Do it again even if it is up to date."))
 jobs_option = click.option(
@@ -107,13 +95,15 @@ jobs_option = click.option(
 
 
 def running(command: Any) -> Any:
-    """The command gets these options as `running`."""
+    """The options that say where and how a command runs. It gets a `printer`, which has its workspace."""
 
     @wraps(command)
     def with_running(
         work: str | None, jobs: int | None, scheduler: str | None, as_json: bool, **arguments: Any
     ) -> None:
-        command(running=Running(work, jobs, scheduler, as_json, click.get_current_context().obj), **arguments)
+        from lanmu.cli.printer import Printer
+
+        command(printer=Printer(work, jobs, scheduler, as_json, click.get_current_context().obj), **arguments)
 
     declared = [
         click.option(

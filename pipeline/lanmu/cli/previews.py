@@ -13,11 +13,12 @@ from lanmu.base.values import MODEL_NAMES, SIZES, UNSET, several_of
 from lanmu.cli import console
 from lanmu.cli import options as shared
 from lanmu.cli.help import command
-from lanmu.cli.options import Checked, Running, WholeNumber
+from lanmu.cli.options import Checked, WholeNumber
 from lanmu.dictionary.selection import SELECTORS
 from lanmu.report.layout import percent, table
 
 if TYPE_CHECKING:
+    from lanmu.cli.printer import Printer
     from lanmu.tools.compare import SettingResult
     from lanmu.tools.suggest import Suggestion
 
@@ -39,14 +40,11 @@ _FILTER_OPTIONS = ("pos", "min_count", "stopwords")
 )
 @shared.settings(_FILTER_OPTIONS)
 @shared.running
-def suggest(top: int | None, apply: bool, options: Options, running: Running) -> None:
-    from lanmu.cli.printer import Printer
-
-    printer = Printer(running)
-    with printer.workspace as workspace:
+def suggest(top: int | None, apply: bool, options: Options, printer: "Printer") -> None:
+    with printer.open() as workspace:
         result = workspace.suggest(top, apply=apply, **options)
     suggestions, stop_list = result.suggestions, short_path(result.stop_list)
-    if running.as_json:
+    if printer.as_json:
         console.say_json([asdict(suggestion) for suggestion in suggestions])
     elif suggestions:
         console.say(_suggestion_table(suggestions, top or SUGGESTIONS_SHOWN))
@@ -152,18 +150,15 @@ def compare(
     sizes: str | None,
     folds: int,
     options: Options,
-    running: Running,
+    printer: "Printer",
 ) -> None:
-    from lanmu.cli.printer import Printer
-
-    printer = Printer(running)
     selectors = UNSET if sizes and sizes.lower() == UNSET else selectors
     with printer.workspace as workspace:
         result = workspace.compare(
             corpus, models=models, selectors=selectors, sizes=sizes, folds=folds, **options
         )
     best = printer.command("run", *result.best_arguments)
-    if running.as_json:
+    if printer.as_json:
         rows = [asdict(row) for row in result.results]
         console.say_json({"folds": folds, "best": rows[0], "command": best, "results": rows})
     else:

@@ -1,12 +1,11 @@
 """Saying what each stage did, as a `Workspace` reports it."""
 
-from collections.abc import Collection
+from pathlib import Path
 
 from lanmu.base.messages import Note, Progress, later, list_names, tr, trn
 from lanmu.base.paths import command_line, lanmu_command, short_path
 from lanmu.base.settings import Settings
 from lanmu.cli import console
-from lanmu.cli.options import Running
 from lanmu.report import wording
 from lanmu.report.layout import safe, shortened
 from lanmu.workspace.results import DictionaryResult, Event, SegmentResult, TrainResult
@@ -17,19 +16,21 @@ TITLES = {"segment": later("Segment"), "dictionary": later("Dictionary"), "train
 
 
 class Printer:
-    """`asked` names the stages that the user asked for. The others speak only if they had to run."""
+    """`checkout` is given if a numbered script started the command."""
 
-    def __init__(self, running: Running, asked: Collection[str] = (), *, shows_options: bool = True) -> None:
-        self.shows_options = shows_options
-        self.running, self.asked, self.settings = running, asked, Settings()
-        self.say = console.notice if running.as_json else console.say
-        self.workspace = Workspace(
-            running.work,
-            home=running.checkout,
-            jobs=running.jobs,
-            scheduler=running.scheduler,
-            on_event=self.show,
-        )
+    def __init__(
+        self, work: str | None, jobs: int | None, scheduler: str | None, as_json: bool, checkout: Path | None
+    ) -> None:
+        self.work, self.jobs, self.scheduler = work, jobs, scheduler
+        self.as_json, self.checkout = as_json, checkout
+        self.asked, self.shows_options, self.settings = tuple[str, ...](), True, Settings()
+        self.say = console.notice if as_json else console.say
+        self.workspace = Workspace(work, home=checkout, jobs=jobs, scheduler=scheduler, on_event=self.show)
+
+    def open(self, *asked: str, shows_options: bool = True) -> Workspace:
+        """`asked` names the stages that the user asked for. The others speak only if they had to run."""
+        self.asked, self.shows_options = asked, shows_options
+        return self.workspace
 
     def path(self, name: str) -> str:
         return short_path(self.workspace.path / name)
@@ -39,7 +40,7 @@ class Printer:
         return lanmu_command(self.workspace.path, *arguments)
 
     def next_stage(self, stage: str) -> None:
-        command, checkout, work = self.command(stage), self.running.checkout, self.running.work
+        command, checkout, work = self.command(stage), self.checkout, self.work
         if checkout:
             script = short_path(checkout / "scripts" / SCRIPTS[stage])
             command = command_line(["python", script, *(["--work", work] if work else [])])
@@ -74,7 +75,7 @@ class Printer:
             )
 
     def _segment_lines(self, result: SegmentResult) -> list[str]:
-        summary, is_only_stage = result.summary, tuple(self.asked) == ("segment",)
+        summary, is_only_stage = result.summary, self.asked == ("segment",)
         documents = trn(
             "{count:,} document", "{count:,} documents", summary.train_documents + summary.test_documents
         )
@@ -111,7 +112,7 @@ class Printer:
         ]
         if lone := [name for name, size in sizes if size.train + size.test == 1]:
             lines.append(tr("Categories with one document: {lone}", lone=list_names(lone)))
-        lines += [wording.correction_text(summary.corrections)] if summary.corrections else []
+        lines += [wording.correction_text(result.corrections)] if result.corrections else []
         lines += wording.problem_lines(summary.problems)
         new_texts = trn("{count:,} new text", "{count:,} new texts", result.newly_tagged)
         lines.append(

@@ -11,10 +11,11 @@ from lanmu.base.settings import Options
 from lanmu.cli import console
 from lanmu.cli import options as shared
 from lanmu.cli.help import command
-from lanmu.cli.options import Running, WholeNumber
+from lanmu.cli.options import WholeNumber
 from lanmu.cli.startup import prepare_to_stay
 
 if TYPE_CHECKING:
+    from lanmu.cli.printer import Printer
     from lanmu.web.server import Server
 
 
@@ -43,20 +44,20 @@ if TYPE_CHECKING:
 @shared.settings(["encoder"], ["encoder"])
 @shared.running
 def serve(
-    port: int, host: str, model: str | None, no_browser: bool, options: Options, running: Running
+    port: int, host: str, model: str | None, no_browser: bool, options: Options, printer: "Printer"
 ) -> None:
     from lanmu.web.server import Server
 
     with closing(Server(host, port)) as server:
         if model or options:
-            _serve_model(server, model, options, running)
+            _serve_model(server, model, options, printer)
         else:
-            _serve_report(server, not no_browser, running)
+            _serve_report(server, not no_browser, printer)
     console.notice(tr("The server has stopped."))
 
 
-def _announce(server: "Server", running: Running) -> None:
-    if running.as_json:
+def _announce(server: "Server", printer: "Printer") -> None:
+    if printer.as_json:
         console.say_json({"address": server.address})
     else:
         console.say(server.address)
@@ -70,21 +71,20 @@ def _announce(server: "Server", running: Running) -> None:
     console.notice(tr("Ctrl-C stops the server."))
 
 
-def _serve_model(server: "Server", model: str | None, options: Options, running: Running) -> None:
+def _serve_model(server: "Server", model: str | None, options: Options, printer: "Printer") -> None:
     from lanmu.cli.new_text import opened_model
     from lanmu.web.predicting import prediction_routes
 
-    with opened_model(model, options, running) as (chosen, workspace):
-        serving = chosen.for_serving(workspace.workers.jobs)
+    with opened_model(model, options, printer, for_server=True) as (chosen, workspace):
         prepare_to_stay()
         server.run(
-            prediction_routes(lambda: serving, workspace),
-            lambda: _announce(server, running),
+            prediction_routes(lambda: chosen, workspace),
+            lambda: _announce(server, printer),
             on_stop=lambda: None,
         )
 
 
-def _serve_report(server: "Server", opens_browser: bool, running: Running) -> None:
+def _serve_report(server: "Server", opens_browser: bool, printer: "Printer") -> None:
     import webbrowser
 
     from lanmu.cli.printer import show_progress_or_note
@@ -93,14 +93,14 @@ def _serve_report(server: "Server", opens_browser: bool, running: Running) -> No
     from lanmu.web.predicting import prediction_routes
 
     workspace = LiveWorkspace(
-        running.work, jobs=running.jobs, scheduler=running.scheduler, on_event=show_progress_or_note
+        printer.work, jobs=printer.jobs, scheduler=printer.scheduler, on_event=show_progress_or_note
     )
     workspace.start()
     page = LivePage(workspace, server.is_stopping)
 
     def on_ready() -> None:
         prepare_to_stay()
-        _announce(server, running)
+        _announce(server, printer)
         if opens_browser:  # Some browsers do not return until they are closed.
             threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
 

@@ -11,7 +11,6 @@ from lanmu.base.settings import OPTIONS, Options, Use, options_for
 from lanmu.cli import console
 from lanmu.cli import options as shared
 from lanmu.cli.help import command
-from lanmu.cli.options import Running
 
 if TYPE_CHECKING:
     from lanmu.cli.printer import Printer
@@ -30,18 +29,18 @@ if TYPE_CHECKING:
 @click.option("--export", metavar="DIR", help=later("Also write the documents as word/pos text files."))
 @shared.force_option
 @shared.running
-def segment(corpus: str | None, options: Options, export: str | None, force: bool, running: Running) -> None:
-    from lanmu.cli.printer import Printer
+def segment(
+    corpus: str | None, options: Options, export: str | None, force: bool, printer: "Printer"
+) -> None:
     from lanmu.report import wording
 
-    printer = Printer(running, ["segment"])
-    with printer.workspace as workspace:
+    with printer.open("segment") as workspace:
         result = workspace.segment(corpus, export=export, force=force, **options)
     summary = result.summary
     if export:
         files = trn("{count:,} file", "{count:,} files", summary.train_documents + summary.test_documents)
         printer.say("  " + tr("Exported {files} to {path}.", files=files, path=short_path(export)))
-    if running.as_json:
+    if printer.as_json:
         console.say_json(
             {
                 "form": wording.form_text(summary.forms),
@@ -73,18 +72,16 @@ def segment(corpus: str | None, options: Options, export: str | None, force: boo
 )
 @shared.force_option
 @shared.running
-def dictionary(options: Options, why: tuple[str, ...], force: bool, running: Running) -> None:
-    from lanmu.cli.printer import Printer
+def dictionary(options: Options, why: tuple[str, ...], force: bool, printer: "Printer") -> None:
     from lanmu.dictionary.stopwords import parse_stop_words
     from lanmu.report.wording import status_text
 
     if why and not parse_stop_words(why):
         raise LanmuError("--why needs a word, as in --why 记者.")
-    printer = Printer(running, [] if why else ["dictionary"])
-    with printer.workspace as workspace:
+    with printer.open(*([] if why else ["dictionary"])) as workspace:
         result = workspace.dictionary(why=why, force=force, **options)
     sentences = [status_text(status, printer.settings) for status in result.why]
-    if running.as_json:
+    if printer.as_json:
         answers = [
             {
                 "word": status.word,
@@ -107,13 +104,10 @@ def dictionary(options: Options, why: tuple[str, ...], force: bool, running: Run
 )
 @shared.force_option
 @shared.running
-def train(options: Options, final: bool, force: bool, running: Running) -> None:
-    from lanmu.cli.printer import Printer
-
-    printer = Printer(running, ["train"])
-    with printer.workspace as workspace:
+def train(options: Options, final: bool, force: bool, printer: "Printer") -> None:
+    with printer.open("train") as workspace:
         result = workspace.train(final=final, force=force, **options)
-    if running.as_json:
+    if printer.as_json:
         console.say_json({"models": {name: short_path(path) for name, path in result.files.items()}})
     if final:
         console.notice(
@@ -130,11 +124,8 @@ def train(options: Options, final: bool, force: bool, running: Running) -> None:
 @shared.settings(["models"])
 @click.option("--force", is_flag=True, expose_value=False, help=later("This stage is always done again."))
 @shared.running
-def evaluate(options: Options, running: Running) -> None:
-    from lanmu.cli.printer import Printer
-
-    printer = Printer(running, ["evaluate"])
-    with printer.workspace as workspace:
+def evaluate(options: Options, printer: "Printer") -> None:
+    with printer.open("evaluate") as workspace:
         _print_report(workspace.evaluate(**options), printer)
 
 
@@ -152,12 +143,10 @@ def evaluate(options: Options, running: Running) -> None:
 )
 @shared.force_option
 @shared.running
-def run(corpus: str | None, options: Options, watch: bool, force: bool, running: Running) -> None:
-    from lanmu.cli.printer import Printer
+def run(corpus: str | None, options: Options, watch: bool, force: bool, printer: "Printer") -> None:
     from lanmu.cli.watch import watch_lists
 
-    printer = Printer(running, ["segment", "dictionary", "train", "evaluate"])
-    with printer.workspace as workspace:
+    with printer.open("segment", "dictionary", "train", "evaluate") as workspace:
         result = workspace.run(corpus, force=force, **options)
         _print_report(result, printer)
         if watch:
@@ -168,8 +157,8 @@ def _print_report(result: "EvaluationResult", printer: "Printer") -> None:
     from lanmu.report.model_text import optimism_text
     from lanmu.report.terminal import report_text
 
-    report, running = result.report, printer.running
-    if running.as_json:
+    report = result.report
+    if printer.as_json:
         console.say_json(asdict(report))
     else:
         console.say(f"\n{report_text(report)}\n")
