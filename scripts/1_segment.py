@@ -4,8 +4,8 @@ Reads     the corpus. Without one, it is the last corpus, and at first the bundl
 Computes  jieba's words and tags for each new document, and the split into training and test documents.
 Writes    the tags and an index of the documents, in work/.lanmu/.
 
-The logic starts at `segment_corpus` in pipeline/lanmu/segment/stage.py. The readers of the corpus and
-the split are in pipeline/lanmu/corpus/, and the tagger is in pipeline/lanmu/tagger/.
+The steps are in `segment_corpus`, in pipeline/lanmu/segment/stage.py. The readers and the formula of the
+split are in pipeline/lanmu/corpus/, and the tagger is in pipeline/lanmu/tagger/.
 This script is the same as `lanmu segment`. Give it --help to see the options.
 """
 

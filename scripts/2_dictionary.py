@@ -5,8 +5,8 @@ Computes  how often each noun occurs in each category. It keeps the nouns that o
           and are not stop words.
 Writes    work/dict.txt, with a word and its frequency on each line.
 
-The logic starts at `build_dictionary` in pipeline/lanmu/dictionary/stage.py. The noun filter, the
-threshold and the stop list are in pipeline/lanmu/dictionary/filters.py.
+The steps are in `build_dictionary`, in pipeline/lanmu/dictionary/stage.py. It applies the noun filter
+(`keeps_tag`), the threshold (`is_frequent`) and the stop list (`is_stop_word`), from filters.py beside it.
 This script is the same as `lanmu dictionary`. Give it --help to see the options.
 """
 

@@ -1,11 +1,12 @@
 """Stage 3: train the models, which by default are naive Bayes and its IDF-weighted variant.
 
 Reads     the dictionary's counts from stage 2.
-Computes  a weight for each word and category, and two constants that make the confidence honest.
-Writes    work/models/nb.lanmu and work/models/nb-idf.lanmu.
+Computes  a weight for each word and category, and a prior for each category. On training documents that it
+          holds back, it also measures how often each confidence is right, for long and for short texts.
+Writes    a file for each model in work/models/, such as nb.lanmu and nb-idf.lanmu.
 
-The logic starts at `train_model` in pipeline/lanmu/train/stage.py. The formulas, including the IDF, are
-in pipeline/lanmu/train/naive_bayes.py, and the list of models is in pipeline/lanmu/train/models.py.
+The steps are in `train_model`, in pipeline/lanmu/train/stage.py. It calls `fit_weights`, which applies the
+formulas `multinomial`, `log_prior` and `inverse_document_frequency`, all in naive_bayes.py beside it.
 This script is the same as `lanmu train`. Give it --help to see the options.
 """
 

@@ -2,10 +2,11 @@
 
 Reads     the models from stage 3, and the test documents' tags from stage 1.
 Computes  each model's answers, its accuracy by category and overall, and what the last edit changed.
-Writes    report.html, report.txt, report.json and predictions.csv in work/. It also prints the accuracy.
+Writes    report.html, report.txt, report.json, predictions.csv and confusion.csv in work/. It also prints
+          the accuracy.
 
-The logic starts at `evaluate_models` in pipeline/lanmu/evaluate/stage.py. The measures are in
-pipeline/lanmu/evaluate/scores.py, and the reports are made in pipeline/lanmu/report/.
+The steps are in `evaluate_models`, in pipeline/lanmu/evaluate/stage.py. It gets the answers from `classify`,
+and the measures from `score_answers`, in scores.py beside it. pipeline/lanmu/report/ words the reports.
 This script is the same as `lanmu evaluate`. Give it --help to see the options.
 """
 

@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from support import LIST, ROOT, SAMPLE, write
+from support import LIST, ROOT, SAMPLE, csv_rows, dictionary, write
 
 PAGES = {
     language: (ROOT / "docs" / name).read_text("utf-8")
@@ -54,3 +54,29 @@ def test_the_tutorial_leads_to_a_report_and_its_paper_sums_are_right(lanmu):
 def test_its_stop_words_are_among_sogous_commonest(lanmu, sogou):
     printed = follow(lanmu, "en", sogou)[0]
     assert "Stop words added: 中国, 企业, 公司" in printed and "has no effect" not in printed
+
+
+def test_the_method_on_one_page_gets_lanmus_dictionary_and_answers(lanmu, capsys):
+    (program,) = (block for kind, block in blocks(PAGES["en"]) if kind == "python")
+    shutil.copytree(SAMPLE, "corpus/sample")
+    report = lanmu.json("run", "corpus/sample", "--test-ids", "1-8")
+    own = {}
+    exec(program, own)
+
+    assert "lanmu" not in program
+    assert own["dictionary"] == dictionary()
+    for name, weights in {"nb": own["nb"], "nb-idf": own["nb_idf"]}.items():
+        answers = {f"{c}/{file.name}": own["answer"](weights, pairs) for file, c, pairs in own["test"]}
+        assert answers == {row["id"]: row[name] or None for row in csv_rows("work/predictions.csv")}
+    assert capsys.readouterr().out.splitlines() == [
+        f"{name}: {scores['accuracy']:.2%}" for name, scores in report["models"].items()
+    ]
+
+
+def test_the_functions_that_the_page_and_the_scripts_name_are_in_the_core():
+    folders = (ROOT / "pipeline" / "lanmu" / name for name in ("segment", "dictionary", "train", "evaluate"))
+    core = "".join(file.read_text("utf-8") for folder in folders for file in folder.glob("*.py"))
+    scripts = "".join(file.read_text("utf-8") for file in (ROOT / "scripts").glob("[1-4]_*.py"))
+    names = re.findall(r"# (?:\d\. )?([a-z_]+)\n", PAGES["en"]) + re.findall(r"`([a-z_]+)`", scripts)
+    assert len(names) > 20
+    assert [name for name in names if f"def {name}(" not in core] == []
