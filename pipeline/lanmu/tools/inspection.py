@@ -1,14 +1,12 @@
 """`lanmu inspect`: what a model is, and the words that tell each category from the others."""
 
-from dataclasses import dataclass, fields
-from itertools import chain
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from scipy import sparse
 
 from lanmu.tools.explain import word_part
-from lanmu.tools.sheets.writing import NewSheet
 from lanmu.train.counted_words import CountedWords, Ranking
 from lanmu.train.dictionary_learner import WordFeatures
 from lanmu.train.model import LinearScorer, Model
@@ -102,10 +100,3 @@ def telling_words(model: Model, top: int | None) -> list[TellingWord]:
             )
         )
     return words
-
-
-def words_sheet(model: Model) -> NewSheet:
-    """The whole table of words."""
-    names, words = [own.name for own in fields(TellingWord)], telling_words(model, None)
-    rows = chain([names], (list(vars(one).values()) for one in words))
-    return NewSheet("words", rows, widths=dict.fromkeys(range(len(names)), 14))

@@ -99,7 +99,10 @@ class FoldCounts:
 
     @cached_property
     def pieces(self) -> Matrix:
-        """Words drawn from the first held documents, once for each size. They stand in for short texts."""
+        """Words drawn from the first held documents, once for each size. They stand in for short texts.
+
+        Reading `TaggedBatch.pieces` from the shards instead would add a tenth to a run after an edit.
+        """
         documents = self.held[:MAX_PIECES].sorted_indices()  # In a set order, the draws are always the same.
         counts, sizes = (
             sparse.vstack([documents] * len(PIECE_WORDS)),

@@ -29,7 +29,7 @@ from lanmu.segment.stage import segment_corpus
 from lanmu.segment.store import DocumentSet, TagStore
 from lanmu.tagger.documents import Preparation
 from lanmu.tagger.user_words import read_lines
-from lanmu.tools.corrections.correcting import Corrected
+from lanmu.tools.corrections.correcting import Corrected, correct_corpus
 from lanmu.tools.words import WordStatus, word_statuses
 from lanmu.train.dictionary_learner import WordFeatures
 from lanmu.train.learner import Purpose, TrainingData
@@ -149,8 +149,7 @@ class Pipeline:
         return index
 
     def _make_index(self, user_lines: list[str], folder: Path) -> Index:
-        from lanmu.tools.corrections.correcting import correct_corpus  # A run after an edit does not wait.
-        from lanmu.tools.corrections.reading import read_corrections
+        from lanmu.tools.corrections.reading import read_corrections  # A run after an edit does not wait.
 
         settings, may_tag = self.settings, self.role is not Role.READER
         store = TagStore(Preparation.of(user_lines, settings.simplifies), settings.encoding, folder, may_tag)

@@ -46,11 +46,10 @@ from lanmu.tools.changes import Snapshot
 from lanmu.tools.compare import Plan, compare_settings
 from lanmu.tools.explain import Explanation
 from lanmu.tools.export import check_target, export_corpus
-from lanmu.tools.inspection import inspect_model, words_sheet
+from lanmu.tools.inspection import TellingWord, inspect_model, telling_words
 from lanmu.tools.list_editing import append_words, remove_words
 from lanmu.tools.other_news import OtherNewsReport, score_other_news
 from lanmu.tools.predict import choose_cutoff
-from lanmu.tools.sheets.writing import check_sheet_name, save_sheets
 from lanmu.tools.suggest import suggest_stop_words
 from lanmu.train.learner import Purpose
 from lanmu.train.model import Model
@@ -297,6 +296,7 @@ class Workspace:
         """
         from lanmu.tools.audit.audit import audit_corpus
         from lanmu.tools.audit.sheet import audit_sheet
+        from lanmu.tools.sheets.writing import check_sheet_name, save_sheets
 
         judge = parse_value("model", model, MODEL) or AUDIT_MODEL
         top = parse_value("top", top, COUNT)
@@ -304,7 +304,9 @@ class Workspace:
         self._open().name_idle_options(given, [judge])
         with self._open().for_preview(given, starts_project=True) as pipeline:
             if target := _path(output):
-                _check_sheet_for_audit(target, pipeline)
+                check_sheet_name(target)
+                check_is_new(target)
+                _check_apart_from_corpus(target, pipeline)
             pipeline.segment()
             index = pipeline.index
             if target:
@@ -329,8 +331,10 @@ class Workspace:
         path = Path(model) if model and is_model_file(model) else self._saved_path(model, final=None)
         loaded, top = load_model(path), parse_value("top", top, COUNT) or TELLING_WORDS
         if target := _path(output):
+            from lanmu.tools.sheets.writing import save_sheets, sheet_of
+
             check_is_new(target)
-            save_sheets([words_sheet(loaded)], target)
+            save_sheets([sheet_of("words", telling_words(loaded, None), TellingWord)], target)
         return InspectResult(inspect_model(loaded, path, top), loaded)
 
     def history(self, *, all: bool = False) -> HistoryResult:
@@ -517,9 +521,7 @@ def _reading_settings(method: str, given: Options, allowed: Collection[str]) -> 
     return Settings().updated(given)
 
 
-def _check_sheet_for_audit(output: Path, pipeline: Pipeline) -> None:
-    check_sheet_name(output)
-    check_is_new(output)
+def _check_apart_from_corpus(output: Path, pipeline: Pipeline) -> None:
     corpus = pipeline.settings.corpus_path
     # Beside the work folder, it is only a loose file that the readers pass over.
     if is_inside(output.resolve(), corpus) and not is_inside(pipeline.work.path, output.resolve().parent):

@@ -2,6 +2,7 @@
 
 calamine holds every string of a workbook twice, and Python would hold a third copy. So it is given a copy of
 the workbook in which a short mark stands for each long text. The texts are fetched as their rows are read.
+Without this, `predict` on 50,000 articles is a sixth faster, but takes 600 MB instead of 390 MB.
 """
 
 import io

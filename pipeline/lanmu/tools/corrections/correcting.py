@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from lanmu.base.messages import LanmuError
+from lanmu.base.messages import LanmuError, Note
 from lanmu.base.settings import Settings
 from lanmu.base.workers import Workers
 from lanmu.corpus.categories import Renames, category_key
@@ -15,6 +15,7 @@ from lanmu.corpus.sheet_format import (
     DROP_WORDS,
     KEEP_WORDS,
     NEW_CATEGORY,
+    DocumentKey,
     check_distinct_in_sheets,
     label_hash,
     plain_word,
@@ -28,10 +29,27 @@ from lanmu.segment.reprints import are_among
 from lanmu.segment.sketches import Texts
 from lanmu.segment.stage import index_documents, with_reprints_grouped
 from lanmu.segment.store import DocumentSet, TagStore
-from lanmu.tools.corrections.reading import Correction, Sheets
 
 DROPPED, KEPT = "\0drop", "\0keep"  # in place of a category
 _Names = dict[str, str]  # categories by their `sheet_spelling`
+
+
+@dataclass(frozen=True)
+class Correction:
+    """A row that the user filled in. It names its document in one of three ways, or else is unreadable."""
+
+    place: str  # the file and row, for messages
+    answer: str  # a category or a word such as (drop), as it was typed
+    shown: str = ""  # the category that a row from `predict` showed
+    key: DocumentKey | None = None
+    id: str | None = None
+    text: str | None = None  # of a row from `predict`
+
+
+@dataclass(frozen=True)
+class Sheets:
+    corrections: list[Correction]
+    notes: list[Note]
 
 
 @dataclass(frozen=True)

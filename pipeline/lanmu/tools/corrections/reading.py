@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from lanmu.base.messages import LanmuError, Note
+from lanmu.base.messages import LanmuError
 from lanmu.base.settings import Settings
 from lanmu.corpus.file_types import WORKBOOKS
 from lanmu.corpus.forms.delimited import delimited_table
@@ -16,7 +16,6 @@ from lanmu.corpus.sheet_format import (
     ANSWER_COLUMNS,
     CONFIRM_WORDS,
     KEEP_WORDS,
-    DocumentKey,
     TextKey,
     label_hash,
     parse_key,
@@ -26,23 +25,12 @@ from lanmu.corpus.sheet_format import (
 from lanmu.corpus.tables.excel import read_sheets
 from lanmu.corpus.tables.table import UNCALCULATED, Table
 from lanmu.corpus.tree import disk_file
+from lanmu.tools.corrections.correcting import Correction, Sheets
 
 SEARCHED_ROWS = 200
 _CORRECTION = re.compile(r"(lanmu\d*_|)correction")
 _CONFIDENCE = re.compile(r"([01]([.,]\d+)?|[\d.,]+%)?")
 _ROW_ID = re.compile(r".*\.[A-Za-z]+(:.+)?:\d+")
-
-
-@dataclass(frozen=True)
-class Correction:
-    """A row that the user filled in. It names its document in one of three ways, or else is unreadable."""
-
-    place: str  # the file and row, for messages
-    answer: str  # a category or a word such as (drop), as it was typed
-    shown: str = ""  # the category that a row from `predict` showed
-    key: DocumentKey | None = None
-    id: str | None = None
-    text: str | None = None  # of a row from `predict`
 
 
 @dataclass(frozen=True)
@@ -54,12 +42,6 @@ class _Columns:
     category: int | None = None
     best_guess: int | None = None
     id: int | None = None
-
-
-@dataclass(frozen=True)
-class Sheets:
-    corrections: list[Correction]
-    notes: list[Note]
 
 
 def read_corrections(paths: Iterable[str], scratch: Path | None) -> Sheets:

@@ -6,7 +6,8 @@ import io
 import math
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -37,6 +38,13 @@ class NewSheet:
 def cut_to_fit(text: str) -> str:
     """Excel counts a rare character twice."""
     return text.encode("utf-16-le", "replace")[: 2 * MAX_CELL_LENGTH].decode("utf-16-le", "ignore")
+
+
+def sheet_of(name: str, records: Iterable[Any], kind: Any) -> NewSheet:
+    """A row for each dataclass of this kind."""
+    header = [own.name for own in fields(kind)]
+    rows = chain([header], (list(vars(one).values()) for one in records))
+    return NewSheet(name, rows, widths=dict.fromkeys(range(len(header)), 14))
 
 
 def check_sheet_name(path: Path) -> None:
