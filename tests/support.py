@@ -72,7 +72,8 @@ class Lanmu:
         """The one line of a command that must fail."""
         result = self.attempt(*arguments, **options)
         last = result.err.splitlines()[-1]
-        assert result.status != 0 and last.startswith("Error: "), result.both
+        assert result.status != 0, result.both
+        assert last.startswith("Error: "), result.both
         return last
 
 

@@ -33,7 +33,8 @@ def test_python_and_the_command_line_agree(lanmu, name):
 def test_scikit_learn_conventions():
     texts, labels = pd.Series(TEXTS, index=np.arange(200)[::-1]), pd.Series(LABELS, dtype="category")
     model = Classifier(min_count=1)
-    assert is_classifier(model) and clone(model).get_params() == model.get_params()
+    assert is_classifier(model)
+    assert clone(model).get_params() == model.get_params()
     assert cross_val_score(model, texts, labels, cv=3).mean() > 0.7
     search = GridSearchCV(model, {"min_count": [1, 12], "model": ["nb", "cnb"]}, cv=3, scoring="neg_log_loss")
     assert search.fit(texts, labels).best_params_["min_count"] == 1
@@ -41,7 +42,8 @@ def test_scikit_learn_conventions():
     chances = best.predict_proba(texts.to_frame())
     assert chances.sum(axis=1) == pytest.approx(1)
     assert (best.classes_[chances.argmax(axis=1)] == best.predict(iter(TEXTS))).all()
-    assert best.predict([]).shape == (0,) and best.score(texts, labels) > 0.95
+    assert best.predict([]).shape == (0,)
+    assert best.score(texts, labels) > 0.95
 
 
 @pytest.mark.parametrize("name", ["nb", "svm"])
@@ -51,7 +53,8 @@ def test_labels_keep_their_type_through_a_file(tmp_path, name):
     for _ in range(2):
         model.save(tmp_path / "model.lanmu")
     loaded = Classifier.load(tmp_path / "model.lanmu")
-    assert loaded.classes_.tolist() == [0, 4, 8, 12, 16] and loaded.explain(TEXTS[-1]).category == 16
+    assert loaded.classes_.tolist() == [0, 4, 8, 12, 16]
+    assert loaded.explain(TEXTS[-1]).category == 16
     assert (loaded.predict_proba(TEXTS) == model.predict_proba(TEXTS)).all()
     assert (clone(loaded).fit(TEXTS, labels).predict_proba(TEXTS) == model.predict_proba(TEXTS)).all()
     with pytest.raises(LanmuError, match="not overwritten"):
@@ -100,7 +103,7 @@ def test_documented_examples_run(tmp_path, monkeypatch):
         for file in folder.glob("*.txt"):
             write(tmp_path / "corpus" / "sample" / folder.name / file.name, file.read_bytes())
     results = [doctest.testmod(classifier), doctest.testmod(tagger)]
-    for page in ("README.md", "README.zh.md", "docs/python.md"):
+    for page in ("README.md", "README.zh.md", "docs/python.md", "docs/architecture.md"):
         results.append(doctest.testfile(str(ROOT / page), module_relative=False, encoding="utf-8"))
     assert all(result.attempted and not result.failed for result in results)
     assert all(f"lanmu.{name}" in (ROOT / "docs/python.md").read_text("utf-8") for name in package.__all__)
@@ -170,4 +173,5 @@ def test_an_errors_arguments_hold_the_whole_message():
     with pytest.raises(LanmuError) as raised:
         Classifier.load("{gone}.lanmu")
     copy = pickle.loads(pickle.dumps(raised.value))
-    assert raised.value.args == copy.args == (str(copy),) and "{gone}.lanmu: no such" in str(copy)
+    assert raised.value.args == copy.args == (str(copy),)
+    assert "{gone}.lanmu: no such" in str(copy)

@@ -48,6 +48,10 @@ def test_the_examples_work_in_a_copy_of_the_package(lanmu):
             assert 'id="map-logistic"' in Path("work/report.html").read_text("utf-8")
 
     _, compared, predicted, explained, selected, both, read_in, answered = outputs
-    assert re.search(r"logistic +chi2 +100", compared) and len(predicted.splitlines()) == 201
-    assert "Towards IT" in explained and "100 dictionary words" in selected and " gini " in both
-    assert "60 documents in 5 categories" in read_in and len(answered.splitlines()) == 61
+    assert re.search(r"logistic +chi2 +100", compared)
+    assert len(predicted.splitlines()) == 201
+    assert "Towards IT" in explained
+    assert "100 dictionary words" in selected
+    assert " gini " in both
+    assert "60 documents in 5 categories" in read_in
+    assert len(answered.splitlines()) == 61

@@ -24,7 +24,8 @@ sys.argv[1:] = {arguments}
 lanmu.cli.main()
 """
     )
-    assert output.startswith("Usage: lanmu") and output.endswith("loaded:\n")
+    assert output.startswith("Usage: lanmu")
+    assert output.endswith("loaded:\n")
 
 
 def test_using_lanmu_from_python_changes_nothing_in_the_process(tmp_path):
@@ -58,7 +59,8 @@ def test_no_folder_imports_anothers_private_names():
         if isinstance(node, ast.ImportFrom) and node.module.startswith("lanmu")
         for alias in node.names
     ]
-    assert len(imports) > 100 and not [entry for entry in imports if entry[1].startswith("_")]
+    assert len(imports) > 100
+    assert not [entry for entry in imports if entry[1].startswith("_")]
 
 
 def test_an_intel_mac_gets_a_numba_that_has_wheels_for_it():

@@ -79,14 +79,16 @@ def test_sogou_with_cars(lanmu, public_data):
 def test_other_forms(lanmu, public_data, name, options, documents, category, least):
     report = lanmu.json("run", public_data / name, *options)
     assert report["train_documents"] + report["test_documents"] == documents
-    assert category in report["models"]["nb"]["categories"] and percents(report)["nb"] >= least
+    assert category in report["models"]["nb"]["categories"]
+    assert percents(report)["nb"] >= least
 
 
 def test_ictclas_output_is_used_as_it_is(lanmu, public_data):
     lines = (public_data / "ictclas" / "test_result.txt").read_text("utf-8").splitlines()
     write("tagged.tsv", "".join(f"{n % 2}\t{line}\n" for n, line in enumerate(filter(str.strip, lines))))
     lanmu("run", "tagged.tsv", "--min-count", "1", "--test", "tagged.tsv")
-    assert dictionary()["屌丝"] == sum(line.count("屌丝/n") for line in lines) and "群体自嘲" in dictionary()
+    assert dictionary()["屌丝"] == sum(line.count("屌丝/n") for line in lines)
+    assert "群体自嘲" in dictionary()
 
 
 def test_sogous_mini_archive_gives_the_dictionary_of_its_folder(lanmu, public_data):
@@ -94,7 +96,8 @@ def test_sogous_mini_archive_gives_the_dictionary_of_its_folder(lanmu, public_da
     with tarfile.open(archive) as packed:
         packed.extractall("unpacked", filter="data")
     lanmu("run", "unpacked", "--work", "plain")
-    assert lanmu.json("run", archive)["test_documents"] == 22 and outcome() == outcome("plain")
+    assert lanmu.json("run", archive)["test_documents"] == 22
+    assert outcome() == outcome("plain")
 
 
 def test_a_model_holds_on_traditional_chinese_and_on_web_pages(sogou):

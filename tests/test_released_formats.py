@@ -37,7 +37,8 @@ def test_bert_gives_its_answer(lanmu, monkeypatch):
 def test_settings_sheets_and_history_still_apply(lanmu):
     shutil.copytree(STORED, ".", dirs_exist_ok=True)
     report = lanmu.json("run")
-    assert "--min-count 2" in report["command"] and set(report["models"]["nb"]["categories"]) == {
+    assert "--min-count 2" in report["command"]
+    assert set(report["models"]["nb"]["categories"]) == {
         "健康",
         "运动",
     }

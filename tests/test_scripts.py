@@ -21,6 +21,8 @@ def test_the_four_scripts_use_the_checkout_from_anywhere(tmp_path):
     assert [run.returncode for run in runs] == [0, 0, 0, 0]
     for run, following in zip(runs, scripts[1:], strict=False):
         assert following.name.encode() in run.stderr
-    assert b"/n " in runs[0].stdout and b"Overall" in runs[3].stdout
-    assert "医院" not in dictionary(checkout / "work") and "医生" in dictionary(checkout / "work")
+    assert b"/n " in runs[0].stdout
+    assert b"Overall" in runs[3].stdout
+    assert "医院" not in dictionary(checkout / "work")
+    assert "医生" in dictionary(checkout / "work")
     assert not list(elsewhere.iterdir())

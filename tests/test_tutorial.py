@@ -42,18 +42,22 @@ def test_both_languages_have_the_same_commands_and_sums():
 def test_the_tutorial_leads_to_a_report_and_its_paper_sums_are_right(lanmu):
     *_, by_nb, by_idf = follow(lanmu, "zh", SAMPLE)
     sums = re.findall(r"= (-\d\.\d+)\n", PAGES["zh"])
-    assert re.search(rf"得分 +{sums[0]} +{sums[1]}", by_nb) and by_nb.startswith("体育")
-    assert re.search(rf"得分 +{sums[3]} +{sums[2]}", by_idf) and by_idf.startswith("财经")
+    assert re.search(rf"得分 +{sums[0]} +{sums[1]}", by_nb)
+    assert by_nb.startswith("体育")
+    assert re.search(rf"得分 +{sums[3]} +{sums[2]}", by_idf)
+    assert by_idf.startswith("财经")
     page = Path("work/report.html").read_text("utf-8")
     assert all(
         label in page and label in PAGES["zh"] for label in ("混淆矩阵", "保存为 PNG", "与上次运行相比")
     )
-    assert Path("words.xlsx").is_file() and len(lanmu.json("history")["runs"]) == 3
+    assert Path("words.xlsx").is_file()
+    assert len(lanmu.json("history")["runs"]) == 3
 
 
 def test_its_stop_words_are_among_sogous_commonest(lanmu, sogou):
     printed = follow(lanmu, "en", sogou)[0]
-    assert "Stop words added: 中国, 企业, 公司" in printed and "has no effect" not in printed
+    assert "Stop words added: 中国, 企业, 公司" in printed
+    assert "has no effect" not in printed
 
 
 def test_the_method_on_one_page_gets_lanmus_dictionary_and_answers(lanmu, capsys):

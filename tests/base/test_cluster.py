@@ -85,7 +85,8 @@ def test_a_cluster_gives_the_local_results_even_when_a_worker_dies(lanmu, cluste
         client.wait_for_workers(2, timeout=60)
         lanmu("run", *options, "--scheduler", address)
         assert all(client.run(lambda: "lanmu.tagger.kernels" in sys.modules).values())
-    assert outcome() == outcome("local") and "wi-fi 160" in Path("work/dict.txt").read_text("utf-8")
+    assert outcome() == outcome("local")
+    assert "wi-fi 160" in Path("work/dict.txt").read_text("utf-8")
     assert lanmu.json_lines("predict", "news.tsv", "--scheduler", address) == expected
 
     real, shards = clusters.Parcel.__init__, iter(range(10**6))
@@ -97,7 +98,8 @@ def test_a_cluster_gives_the_local_results_even_when_a_worker_dies(lanmu, cluste
 
     monkeypatch.setattr(clusters.Parcel, "__init__", kill_part_way)
     lanmu("run", *options, "--scheduler", address, "--work", "again")
-    assert doomed.poll() is not None and outcome("again") == outcome("local")
+    assert doomed.poll() is not None
+    assert outcome("again") == outcome("local")
 
 
 def test_a_cluster_reads_and_checks_as_one_machine_does(lanmu, cluster, monkeypatch):
@@ -155,7 +157,8 @@ def test_a_worker_with_other_code_is_named(lanmu, cluster):
     for code, cause in causes.items():
         worker = start_worker(code)
         message = lanmu.error("run", "--scheduler", address)
-        assert cause in message and "the worker tcp://127.0.0.1" in message
+        assert cause in message
+        assert "the worker tcp://127.0.0.1" in message
         worker.kill()
         with Client(address, set_as_default=False) as client:
             while client.nthreads():

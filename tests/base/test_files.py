@@ -112,7 +112,9 @@ def test_reports_stay_together_while_one_is_open_in_excel(trained, monkeypatch):
     write(LIST, "\n".join(list(dictionary())[:120]))
     with held(Path("work/predictions.csv"), monkeypatch):
         message = trained.error("run")
-        assert "predictions.csv" in message and "Excel" in message and reports() == before
+        assert "predictions.csv" in message
+        assert "Excel" in message
+        assert reports() == before
         trained("predict", stdin=HEALTH)
     assert reports() == before
     assert "Stop words added" in trained("run").out

@@ -41,7 +41,8 @@ def catalogue():
 
 
 def test_every_message_is_translated_with_its_placeholders_and_compiled(catalogue):
-    assert len(catalogue) > 600 and translate.untranslated(catalogue) == [], "Run scripts/translate.py."
+    assert len(catalogue) > 600
+    assert translate.untranslated(catalogue) == [], "Run scripts/translate.py."
     compiled = gettext.translation("lanmu", CATALOGUES, ["zh"])
     for message in (message for message in catalogue if message.id):
         english, (chinese,) = (
@@ -63,14 +64,12 @@ def test_every_call_is_in_the_catalogue_and_fills_its_placeholders(catalogue):
         for node in ast.walk(tree)
         if isinstance(node, ast.Call) and getattr(node.func, "id", "") in ("tr", "LanmuError")
     ]
-    assert len(calls) > 400 and not [
-        ast.unparse(call) for call in calls if isinstance(call.args[0], ast.JoinedStr | ast.BinOp)
-    ]
+    assert len(calls) > 400
+    assert not [ast.unparse(call) for call in calls if isinstance(call.args[0], ast.JoinedStr | ast.BinOp)]
     for call in (call for call in calls if isinstance(call.args[0], ast.Constant)):
         message = call.args[0].value
-        assert message in catalogue and {name for name, *_ in placeholders(message)} == {
-            one.arg for one in call.keywords
-        }, message
+        assert message in catalogue
+        assert {name for name, *_ in placeholders(message)} == {one.arg for one in call.keywords}, message
 
 
 def test_every_command_speaks_chinese(lanmu, monkeypatch):
@@ -99,11 +98,13 @@ def test_every_command_speaks_chinese(lanmu, monkeypatch):
     ]
     for command in commands:
         printed = lanmu(*command.split()).both
-        assert not english_in(printed) and not printed.isascii(), (command, english_in(printed))
+        assert not english_in(printed), command
+        assert not printed.isascii(), command
     page = re.sub(r"(?s)<(script|style)>.*?</\1>|<[^>]*>", "|", Path("work/report.html").read_text("utf-8"))
     assert not english_in(page + Path("work/report.txt").read_text("utf-8"))
     table_lines = lanmu("run").out.split("\n\n")[2].splitlines()[:8]
-    assert table_lines[0].startswith("类别") and len(set(map(wcswidth, table_lines))) == 1
+    assert table_lines[0].startswith("类别")
+    assert len(set(map(wcswidth, table_lines))) == 1
     assert max(map(wcswidth, lanmu("run", "--help").out.splitlines())) <= 100
 
 
@@ -137,7 +138,9 @@ def test_every_command_speaks_chinese(lanmu, monkeypatch):
 def test_errors_and_clicks_own_speak_chinese(lanmu, monkeypatch, command):
     monkeypatch.setenv("LANMU_LANG", "zh")
     result = lanmu.attempt(*command.split())
-    assert result.status and result.err.splitlines()[-1].startswith("错误：") and not english_in(result.err)
+    assert result.status
+    assert result.err.splitlines()[-1].startswith("错误：")
+    assert not english_in(result.err)
     monkeypatch.setenv("LANMU_LANG", "en")
     assert lanmu.attempt(*command.split()).status == result.status
 
@@ -159,8 +162,10 @@ def test_the_system_decides_unless_it_is_overridden(lanmu, monkeypatch):
     monkeypatch.setenv("LANG", "zh_CN.UTF-8")
     if sys.platform == "win32":
         monkeypatch.setattr(ctypes.windll.kernel32, "GetUserDefaultUILanguage", lambda: 0x0804)
-    assert "用法" in lanmu("--help").out and "Usage" in lanmu("--lang", "en", "run", "--help").out
+    assert "用法" in lanmu("--help").out
+    assert "Usage" in lanmu("--lang", "en", "run", "--help").out
     with pytest.raises(LanmuError, match="没有这个文件") as raised:
         Workspace().run("无")
     monkeypatch.setenv("LANMU_LANG", "en")
-    assert "Usage" in lanmu("--help").out and "no such file" in str(pickle.loads(pickle.dumps(raised.value)))
+    assert "Usage" in lanmu("--help").out
+    assert "no such file" in str(pickle.loads(pickle.dumps(raised.value)))

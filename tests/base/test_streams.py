@@ -69,4 +69,5 @@ def test_a_line_of_41_million_characters_is_refused(trained, character):
     path = write("long.csv", f"label,text\na,文章\nb,{character * 41_000_000}\n")
     for command in ("run", "predict"):
         result = capped(command, path)
-        assert result.status == 1 and "line 3: this is over the limit of 10,000,000 characters" in result.err
+        assert result.status == 1
+        assert "line 3: this is over the limit of 10,000,000 characters" in result.err

@@ -37,7 +37,8 @@ def test_ctrl_c_gives_no_traceback(lanmu):
 def test_any_locale_writes_the_same_files(lanmu, env):
     lanmu("run", "--work", "fresh")
     result = process("run", env=env)
-    assert result.returncode == 0 and b"Overall" in result.stdout
+    assert result.returncode == 0
+    assert b"Overall" in result.stdout
     for name in ("dict.txt", "predictions.csv", "report.txt", "report.html", "models/nb.lanmu"):
         assert Path("work", name).read_bytes() == Path("fresh", name).read_bytes()
 
@@ -51,7 +52,8 @@ def test_a_closed_pipe_ends_the_command_quietly(trained, command):
         assert run.stdout.readline()
         run.stdout.close()
         said = [line for line in run.stderr if not line.startswith((b"Options:", b"Model:", b"This model"))]
-    assert said == [] and run.returncode == 1
+    assert said == []
+    assert run.returncode == 1
 
 
 def test_the_error_that_windows_gives_for_a_closed_pipe(lanmu, monkeypatch):
@@ -66,7 +68,9 @@ def test_the_error_that_windows_gives_for_a_closed_pipe(lanmu, monkeypatch):
 def test_text_that_code_page_936_cannot_hold(lanmu):
     path, chinese_windows = write("in.txt", "价格5€𠮷"), {"PYTHONIOENCODING": "gbk"}
     refused = process("tag", path, env=chinese_windows)
-    assert refused.returncode == 1 and b"--output" in refused.stderr and b"\\u" not in refused.stdout
+    assert refused.returncode == 1
+    assert b"--output" in refused.stderr
+    assert b"\\u" not in refused.stdout
     assert process("tag", path, "--output", "out.txt", env=chinese_windows).returncode == 0
     assert Path("out.txt").read_text("utf-8") == "价格/n 5/x €/x 𠮷/x\n"
     as_json = json.loads(process("tag", path, "--json", env=chinese_windows).stdout.decode("gbk"))

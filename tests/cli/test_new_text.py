@@ -38,7 +38,8 @@ def test_every_kind_of_input_gives_the_same_answers(lanmu):
     for arguments in (["--lines", "lines.txt"], ["table.csv"], ["one.csv"], ["folder"], ["rows.jsonl"]):
         rows = lanmu.json_lines("predict", *arguments)
         assert [row["confidence"] for row in rows] == [row["confidence"] for row in piped]
-    assert rows[2]["id"] == "n2" and len(lanmu.json_lines("predict", "lines.txt")) == 1
+    assert rows[2]["id"] == "n2"
+    assert len(lanmu.json_lines("predict", "lines.txt")) == 1
 
 
 @pytest.mark.parametrize(
@@ -95,9 +96,9 @@ def test_predict_agrees_with_evaluate_over_many_batches(lanmu, monkeypatch):
 def test_output_forms_top_and_min_confidence(lanmu):
     (row,) = lanmu.json_lines("predict", "--top", "9", stdin=HEALTH)
     chances = [entry["confidence"] for entry in row["top"]]
-    assert (
-        len(chances) == 5 and sum(chances) == pytest.approx(1, abs=1e-4) and chances == sorted(chances)[::-1]
-    )
+    assert len(chances) == 5
+    assert sum(chances) == pytest.approx(1, abs=1e-4)
+    assert chances == sorted(chances)[::-1]
     assert lanmu.json_lines("predict", "--min-confidence", "1", stdin=HEALTH)[0]["category"] is None
     lanmu("predict", "--top", "2", "--output", "out.csv", stdin=f"{HEALTH}\n\n")
     first, second = csv_rows("out.csv")
@@ -112,10 +113,8 @@ def test_output_forms_top_and_min_confidence(lanmu):
 @pytest.mark.system
 def test_a_damaged_file_gets_no_category(lanmu):
     path = write("cut.txt", HEALTH.encode("gbk")[:-1])
-    assert (
-        lanmu.json_lines("predict", path)[0]["category"] is None
-        and "--encoding" in lanmu("predict", path).err
-    )
+    assert lanmu.json_lines("predict", path)[0]["category"] is None
+    assert "--encoding" in lanmu("predict", path).err
     assert lanmu.json_lines("predict", path, "--encoding", "gbk")[0]["category"] == "健康"
 
 
@@ -177,7 +176,8 @@ def test_without_a_trained_model_nothing_is_created(lanmu, command):
     lanmu("run")
     before = snapshot()
     assert "wrok: no model" in lanmu.error(command, "--work", "wrok", stdin=HEALTH)
-    assert snapshot() == before and not Path("wrok").exists()
+    assert snapshot() == before
+    assert not Path("wrok").exists()
 
 
 def test_a_repeated_option_is_named(trained):

@@ -30,7 +30,8 @@ def test_a_file_that_appears_during_the_run_is_kept(trained, monkeypatch, comman
         "out.csv",
     ]
     assert "out-2.csv" in trained.error(*arguments)
-    assert Path("out.csv").read_text() == "my own" and Path("out-2.csv").stat().st_size
+    assert Path("out.csv").read_text() == "my own"
+    assert Path("out-2.csv").stat().st_size
 
 
 def test_an_unreadable_input_is_named_and_not_the_output(trained, monkeypatch):
@@ -44,9 +45,8 @@ def test_an_unreadable_input_is_named_and_not_the_output(trained, monkeypatch):
 
     monkeypatch.setattr(os, "open", failing)
     message = trained.error("predict", "new", "--output", "out.csv")
-    assert (
-        "7.txt: the system reports an error (Input/output error)" in message and not Path("out.csv").exists()
-    )
+    assert "7.txt: the system reports an error (Input/output error)" in message
+    assert not Path("out.csv").exists()
 
 
 def test_what_a_killed_run_left_beside_its_output_is_removed_and_a_live_runs_stays(trained):

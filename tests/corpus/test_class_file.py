@@ -35,7 +35,8 @@ def test_ids_that_may_start_at_0_or_1(tmp_path):
     path = corpus(tmp_path, [1, 2, 3], [*TOPICS, "其他"])
     with pytest.raises(LanmuError, match="--class-ids 0 or --class-ids 1"):
         read(path)
-    assert first_three(path, class_ids="1") == TOPICS and first_three(path, class_ids="0")[0] == "财经"
+    assert first_three(path, class_ids="1") == TOPICS
+    assert first_three(path, class_ids="0")[0] == "财经"
 
 
 def test_a_table_that_only_lies_beside_a_class_file(tmp_path):

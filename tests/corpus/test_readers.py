@@ -98,7 +98,8 @@ def test_mixed_encodings_clutter_and_the_folder_above(lanmu, reference):
     write("outer/ClassList.txt", "it IT")
     shown = lanmu("run", "outer", "--min-count", "2", "--models", "nb,svm").out
     assert outcome() == reference
-    assert "photo.JPG" in shown and "ClassList.txt" in shown
+    assert "photo.JPG" in shown
+    assert "ClassList.txt" in shown
 
 
 def test_running_inside_the_corpus(lanmu, reference):
@@ -314,9 +315,8 @@ def test_a_test_part_without_labels_gives_way_to_the_dev_part(lanmu):
     for name, frame in {"train": FRAME[::2], "dev": FRAME[1::4], "test": FRAME[["text"]]}.items():
         write(f"clue/{name}.json", frame.to_json(orient="records", lines=True))
     summary = lanmu.json("segment", "clue")
-    assert summary["test_documents"] == 15 and any(
-        "test.json has no categories" in note for note in summary["notes"]
-    )
+    assert summary["test_documents"] == 15
+    assert any("test.json has no categories" in note for note in summary["notes"])
 
 
 def test_files_that_are_named_by_part_and_category(tmp_path):

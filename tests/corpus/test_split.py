@@ -34,5 +34,6 @@ def test_ways_to_split(lanmu):
     assert sizes("--test-ids", "none") == (150, 50)
     assert sizes("--test-size", "0.5") == (100, 100)
     tested = csv_rows("work/predictions.csv")
-    assert sizes("--seed", "7") == (100, 100) and csv_rows("work/predictions.csv") != tested
+    assert sizes("--seed", "7") == (100, 100)
+    assert csv_rows("work/predictions.csv") != tested
     assert sizes("--test", write_folders("held", sample_documents(3))) == (200, 15)

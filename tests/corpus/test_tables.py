@@ -94,7 +94,8 @@ def test_columns_that_are_evident(tmp_path):
 def test_unclear_files_name_the_cause(tmp_path, name, content, cause):
     with pytest.raises(LanmuError) as error:
         read(write(tmp_path / name, content))
-    assert cause in str(error.value) and name in str(error.value)
+    assert cause in str(error.value)
+    assert name in str(error.value)
 
 
 URL = "https://news.example.com/2021/04/24/a-very-long-generated-name-for-the-article-{c}-{n}.shtml"

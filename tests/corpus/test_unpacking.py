@@ -45,11 +45,11 @@ def test_an_archive_gives_what_its_folder_gives(lanmu, kind):
     archive = shutil.make_archive("downloads/news", kind, "unpacked")
     before = snapshot("downloads")
     lanmu("run", archive, "--min-count", "1")
-    assert outcome() == outcome("plain") and csv_rows("work/predictions.csv") == csv_rows(
-        "plain/predictions.csv"
-    )
+    assert outcome() == outcome("plain")
+    assert csv_rows("work/predictions.csv") == csv_rows("plain/predictions.csv")
     lanmu("run", "downloads", "--work", "folder", "--min-count", "1")
-    assert outcome("folder") == outcome("plain") and snapshot("downloads") == before
+    assert outcome("folder") == outcome("plain")
+    assert snapshot("downloads") == before
     answers = [
         [row["confidence"] for row in lanmu.json_lines("predict", path)] for path in (archive, "unpacked")
     ]
@@ -89,7 +89,8 @@ def test_an_archive_beside_its_unpacked_folders_is_not_read(tmp_path):
 def test_names_that_lead_out_of_the_archive_write_nothing(lanmu):
     zipped("news.zip", {f"../../{c}/{n}.txt": text for c, n, text in DOCUMENTS})
     assert len(lanmu.json("segment", "news.zip")["categories"]) == 5
-    assert {path.name for path in Path().iterdir()} == {"news.zip", "work"} and not Path("../it").exists()
+    assert {path.name for path in Path().iterdir()} == {"news.zip", "work"}
+    assert not Path("../it").exists()
 
 
 @pytest.mark.parametrize("name", ["a.zip", "a.tar.gz", "a.csv.gz"])
@@ -113,4 +114,5 @@ def test_an_archive_that_unpacks_a_thousandfold(lanmu, name):
     else:
         zipped(name, {"a.csv": content} if name == "a.zip" else {"a.csv.gz": gzip.compress(content)})
     result = capped("run", name)
-    assert result.status == 1 and "over 300 times its size" in result.err
+    assert result.status == 1
+    assert "over 300 times its size" in result.err

@@ -51,7 +51,8 @@ def test_hidden_sheets_and_notes_are_not_the_corpus(lanmu):
 
     sheets = {"说明": [["请勿外传"]], "旧稿": [HEADER, *PAIRS * 2], "新闻": [HEADER, *PAIRS]}
     path = workbook("a.xlsx", sheets, hide)
-    assert read(path) == read(path, sheet="2") == PAIRS and read(path, sheet="旧稿") == PAIRS * 2
+    assert read(path) == read(path, sheet="2") == PAIRS
+    assert read(path, sheet="旧稿") == PAIRS * 2
     assert "not read are 说明, 旧稿" in lanmu("segment", path).out
     assert "Give --sheet one of 说明, 旧稿, 新闻" in lanmu.error("segment", "--sheet", "无")
 
@@ -64,7 +65,8 @@ def test_a_sheet_for_each_category(trained):
     path = workbook("a.xlsx", sheets | {"说明": [["请勿外传"]]})
     assert read(path) == PAIRS
     answers = trained.json_lines("predict", path)
-    assert len(answers) == 60 and answers[-1]["id"] == "a.xlsx:money:12"
+    assert len(answers) == 60
+    assert answers[-1]["id"] == "a.xlsx:money:12"
     assert len(trained.json_lines("predict", path, "--sheet", "auto")) == 12
 
 
@@ -78,7 +80,8 @@ def test_two_labelled_sheets_are_not_guessed_between(tmp_path):
     path = workbook(tmp_path / "a.xlsx", {"原始": [HEADER, *PAIRS], "清洗后": [HEADER, *PAIRS[1:]]})
     with pytest.raises(LanmuError, match=r"原始, 清洗后.*--sheet all"):
         read(path)
-    assert read(path, sheet="清洗后") == PAIRS[1:] and len(read(path, sheet="all")) == 119
+    assert read(path, sheet="清洗后") == PAIRS[1:]
+    assert len(read(path, sheet="all")) == 119
 
 
 def test_a_carriage_return_in_a_cell(tmp_path):
@@ -113,10 +116,11 @@ def test_a_far_cell_and_a_workbook_that_unpacks_a_thousandfold(lanmu):
         book["a"]["XFD20000"] = " "
 
     result = capped("run", workbook("far.xlsx", {"a": [HEADER, *PAIRS]}, far))
-    assert (
-        result.status == 1 and "XFD and row 20,000" in result.err and "10,000,000 empty cells" in result.err
-    )
+    assert result.status == 1
+    assert "XFD and row 20,000" in result.err
+    assert "10,000,000 empty cells" in result.err
     with zipfile.ZipFile(workbook("bomb.xlsx", {"a": [HEADER]}), "a", zipfile.ZIP_DEFLATED) as package:
         package.writestr("xl/sharedStrings2.xml", " " * 60_000_000)
     result = capped("run", "bomb.xlsx")
-    assert result.status == 1 and "over 300 times its size" in result.err
+    assert result.status == 1
+    assert "over 300 times its size" in result.err

@@ -35,6 +35,7 @@ def test_mutual_information_on_paper():
 
 def test_select_keeps_the_best_words(lanmu):
     lanmu("dictionary", "--min-count", "1", "--select", "chi2", "--max-words", "10")
-    assert len(dictionary()) == 10 and "医生" in dictionary()
+    assert len(dictionary()) == 10
+    assert "医生" in dictionary()
     lanmu("dictionary", "--select", "none")
     assert len(dictionary()) > 1000

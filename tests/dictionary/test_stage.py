@@ -9,7 +9,8 @@ def test_english_points_to_pos(lanmu):
     write("books.txt", "".join(f"{c}.{n}\n{text} Page {n}\n" for c, text in words.items() for n in range(9)))
     assert "--pos eng" in lanmu.error("run", "books.txt")
     assert lanmu.json("run", "--pos", "eng")["models"]["nb"]["accuracy"] == 1
-    assert "river" in dictionary() and all(word.isalpha() for word in dictionary())
+    assert "river" in dictionary()
+    assert all(word.isalpha() for word in dictionary())
 
 
 def test_dictionary_holds_the_frequent_nouns_of_the_training_documents(lanmu):

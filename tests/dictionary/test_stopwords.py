@@ -80,9 +80,8 @@ def test_removing_a_word_keeps_the_others_on_its_line(tmp_path, fields, separato
     path = write(tmp_path / "list.txt", f"# 词表\n{separator.join(fields)}{comment}\n")
     before = parse_stop_words(read_stop_lists([path]))
     remove_words([path], {"公司"})
-    assert parse_stop_words(read_stop_lists([path])) == before - {
-        "公司"
-    } and comment.strip() in path.read_text("utf-8")
+    assert parse_stop_words(read_stop_lists([path])) == before - {"公司"}
+    assert comment.strip() in path.read_text("utf-8")
 
 
 def test_removal_keeps_spellings_and_is_never_half_made(tmp_path):

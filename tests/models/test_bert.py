@@ -34,17 +34,16 @@ def test_it_works_wherever_a_model_does_and_encodes_each_text_once(lanmu, encode
     report = lanmu.json("run", write_corpus(mislabelled_rows()), "--models", "bert,svm", "--encoder", encoder)
     # The random encoder knows next to nothing, so the mix must have learned to trust svm.
     assert report["models"]["bert"]["accuracy"] >= report["models"]["svm"]["accuracy"] > 0.8
-    assert report["suggested_model"] is None and 'id="map-bert"' in Path("work/report.html").read_text(
-        "utf-8"
-    )
+    assert report["suggested_model"] is None
+    assert 'id="map-bert"' in Path("work/report.html").read_text("utf-8")
     Workspace().add_stop_words(["市场"])
     before = len(encoded)
-    assert "bert, svm trained" in lanmu("run").out and len(encoded) == before
+    assert "bert, svm trained" in lanmu("run").out
+    assert len(encoded) == before
 
     audit = lanmu.json("audit", "--model", "bert", "--top", "4")
-    assert {one["id"] for one in audit["labels"]} == {f"{c}{n}" for c, n in WRONG} and audit["labels"][0][
-        "words"
-    ]
+    assert {one["id"] for one in audit["labels"]} == {f"{c}{n}" for c, n in WRONG}
+    assert audit["labels"][0]["words"]
     assert lanmu.json("compare", "--models", "bert", "--folds", "2")["best"]["accuracy"] > 0.8
     write_corpus([(f"{c}{n}", c, text) for c, n, text in articles(3, start=200, on_subject=0.3)], "new.csv")
     assert lanmu.json("test", "new.csv")["models"]["bert"]["accuracy"] == 1
@@ -84,9 +83,8 @@ def test_an_explanation_adds_up_and_names_the_nearest_documents(lanmu, encoder):
     tested = {row["id"] for row in csv_rows("work/predictions.csv")}
     trained_on = next(f"健康/{n}.txt" for n in range(1, 41) if f"健康/{n}.txt" not in tested)
     nearest = lanmu.json("explain", SAMPLE / trained_on)["neighbours"]
-    assert (nearest[0]["id"], nearest[0]["similarity"]) == (trained_on, 1) and tested.isdisjoint(
-        one["id"] for one in nearest
-    )
+    assert (nearest[0]["id"], nearest[0]["similarity"]) == (trained_on, 1)
+    assert tested.isdisjoint(one["id"] for one in nearest)
     assert (
         "only for an up-to-date model"
         in lanmu("explain", "--model", "work/models/bert.lanmu", stdin=HEALTH).out
@@ -130,7 +128,8 @@ def test_an_interrupted_run_resumes_and_a_copied_project_uses_its_own_encoder(
     encoded.clear()
     copy = Workspace(home=shutil.copytree(Path.cwd(), tmp_path_factory.mktemp("copy") / "project"))
     copy.train()
-    assert 0 < len(encoded) < 115 and copy.settings.encoder == str(copy.path / "own")
+    assert 0 < len(encoded) < 115
+    assert copy.settings.encoder == str(copy.path / "own")
 
 
 def test_pickles_code_and_missing_weights_are_refused(lanmu, encoder):
@@ -144,10 +143,8 @@ def test_pickles_code_and_missing_weights_are_refused(lanmu, encoder):
         write(folder / "config.json", json.dumps(config | change))
         assert "not an encoder like BERT" in lanmu.error("train", "--models", "bert", "--encoder", "odd")
     (folder / "model.safetensors").rename(folder / "pytorch_model.bin")
-    assert (
-        "can run code" in lanmu.error("train", "--models", "bert", "--encoder", "odd")
-        and not Path("ran").exists()
-    )
+    assert "can run code" in lanmu.error("train", "--models", "bert", "--encoder", "odd")
+    assert not Path("ran").exists()
 
 
 def test_without_the_extra_the_message_gives_the_command_and_all_leaves_it_out(lanmu, monkeypatch):

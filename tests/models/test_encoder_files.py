@@ -89,7 +89,9 @@ def hub(files, failing, tmp_path):
 def test_a_download_is_announced_uses_the_mirror_and_happens_once(lanmu, hub):
     env, asked = hub
     failed = process("train", "--models", "bert", "--encoder", "no/such", env=env)
-    assert failed.returncode == 1 and b"HF_ENDPOINT" in failed.stderr and b"Traceback" not in failed.stderr
+    assert failed.returncode == 1
+    assert b"HF_ENDPOINT" in failed.stderr
+    assert b"Traceback" not in failed.stderr
 
     trained = process("train", "--models", "bert", "--encoder", "some/encoder", env=env)
     assert trained.returncode == 0, trained.stderr.decode()
@@ -101,7 +103,8 @@ def test_a_download_is_announced_uses_the_mirror_and_happens_once(lanmu, hub):
     elsewhere = process(
         "predict", "--model", "work/models/bert.lanmu", env=env | {"HF_HOME": "empty"}, input=b""
     )
-    assert b"give --encoder some/encoder" in elsewhere.stderr and not asked
+    assert b"give --encoder some/encoder" in elsewhere.stderr
+    assert not asked
 
 
 def test_a_download_of_sharded_weights_resumes(lanmu, hub, encoder, files, failing, tmp_path):

@@ -38,7 +38,8 @@ def test_a_busy_laptop_may_use_its_swap(lanmu, machine):
 def test_svm_refuses_early_unless_it_is_told_of_more_memory(lanmu, machine, monkeypatch):
     machine(available=0.1, swap=0)
     message = lanmu.error("train", "--models", "svm")
-    assert "svm needs about 0.4 GB" in message and "LANMU_MEMORY_GB" in message
+    assert "svm needs about 0.4 GB" in message
+    assert "LANMU_MEMORY_GB" in message
     monkeypatch.setenv("LANMU_MEMORY_GB", "lots")
     assert "not a size" in lanmu.error("train", "--models", "svm")
     monkeypatch.setenv("LANMU_MEMORY_GB", "1.5")

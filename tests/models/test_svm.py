@@ -19,7 +19,8 @@ def test_the_report_shows_a_test_document_of_punctuation_alone(lanmu):
     held = write_folders("held", [("体育", 1, "，。"), ("体育", 2, HEALTH), ("健康", 1, HEALTH)])
     assert lanmu.json("run", "--test", held, "--models", "svm")["models"]["svm"]["unanswered"] == 1
     page = Path("work/report.html").read_text("utf-8")
-    assert "体育 with no known word" in page and "<mark>医生</mark>" in page
+    assert "体育 with no known word" in page
+    assert "<mark>医生</mark>" in page
 
 
 @pytest.mark.parametrize("command", ["run", "compare"])

@@ -12,7 +12,9 @@ def test_users_text_stays_text(lanmu):
         + lanmu("predict", "news.csv").both
         + lanmu("predict", "news.csv", "--csv").out
     )
-    assert "\x1b" not in shown + Path("work/report.txt").read_text("utf-8") and "\\x1b[2J" in shown
+    assert "\x1b" not in shown + Path("work/report.txt").read_text("utf-8")
+    assert "\\x1b[2J" in shown
     cells = [cell for row in csv_rows("work/predictions.csv") for cell in row.values()]
-    assert "'=1+1" in cells and not any(cell.startswith(("=", "@")) for cell in cells)
+    assert "'=1+1" in cells
+    assert not any(cell.startswith(("=", "@")) for cell in cells)
     assert Path("work/predictions.csv").read_bytes().startswith(b"\xef\xbb\xbf")

@@ -39,10 +39,12 @@ def test_choosing_a_cell_lists_its_documents(lanmu, open_report):
             ).press("Enter")
             listed = page.locator(".cell:visible")
             ids = [row["id"] for row in rows if (row["category"], row[name]) == (true, taken)]
-            assert listed.locator("li").count() == count and all(one in listed.inner_text() for one in ids)
+            assert listed.locator("li").count() == count
+            assert all(one in listed.inner_text() for one in ids)
             marked = listed.locator("mark").all_inner_texts()
             expect(listed.locator("li").first).to_be_in_viewport()
-            assert marked and set(marked) <= dictionary().keys()
+            assert marked
+            assert set(marked) <= dictionary().keys()
 
 
 def test_highlighted_words_are_those_that_misled(lanmu, open_report):
@@ -63,7 +65,8 @@ def test_ticked_words_are_copied_as_lines(lanmu, open_report):
     page.click("#copy")
     words = [box.get_attribute("value") for box in boxes]
     copied = page.evaluate("navigator.clipboard.readText()")
-    assert copied.splitlines() == words and words[1] == lanmu.json("suggest")[0]["word"]
+    assert copied.splitlines() == words
+    assert words[1] == lanmu.json("suggest")[0]["word"]
     write("stopwords/stopword.txt", copied)
     lanmu("run")
     assert not dictionary().keys() & set(words)
@@ -81,8 +84,10 @@ def test_markup_stays_text(lanmu, open_report):
     page = open_report()
     for cell in page.locator(".heat button:visible").all()[:3]:
         cell.click()
-    assert page.locator("script").count() == 1 and page.locator("img").count() == 0
-    assert script in page.inner_text("#categories") and "</script>" in page.text_content("#mistakes")
+    assert page.locator("script").count() == 1
+    assert page.locator("img").count() == 0
+    assert script in page.inner_text("#categories")
+    assert "</script>" in page.text_content("#mistakes")
 
 
 def test_200_categories_stay_small_and_readable(lanmu, open_report):
@@ -97,7 +102,8 @@ def test_200_categories_stay_small_and_readable(lanmu, open_report):
     texts = ("，".join(words[at % len(words)] for at in row) for row in picks)
     write("news.tsv", "".join(f"很长的栏目名称{c}\t{text}\n" for c, text in zip(labels, texts, strict=True)))
     shown = process("run", "news.tsv", "--models", "nb,cnb,sum,direct,nb-idf").stdout
-    assert len(shown.splitlines()) < 60 and b"weakest of 200" in shown
+    assert len(shown.splitlines()) < 60
+    assert b"weakest of 200" in shown
     assert Path("work/report.txt").read_text("utf-8").count("%\n") >= 200
     assert Path("work/report.html").stat().st_size < 2_000_000
     page = open_report()
@@ -141,7 +147,8 @@ def test_a_cell_quotes_all_that_fit_each_with_the_word_that_misled_most(lanmu, o
     write("c/test.tsv", "".join(f"体育\t{'医院，' * 2}{'的，' * 200}{'医生，' * 3}{n}\n" for n in range(60)))
     lanmu("run", "c", "--models", "nb")
     items = open_report().locator(".cell li").all_text_contents()
-    assert len(items) == 60 and all("misled by 医生" in item and "医生，医生" in item for item in items)
+    assert len(items) == 60
+    assert all("misled by 医生" in item and "医生，医生" in item for item in items)
 
 
 @everywhere
@@ -203,10 +210,8 @@ def test_compare_puts_its_winner_on_the_page_and_pictures_are_saved(lanmu, open_
         for text in page.locator("#curves .plots > svg").first.locator("text").all_text_contents()
         if text.endswith("%")
     ]
-    assert (
-        levels[-1] - levels[0] <= 15
-        and min(row["accuracy"] for row in result["results"]) < levels[0] / 100 - 0.1
-    )
+    assert levels[-1] - levels[0] <= 15
+    assert min(row["accuracy"] for row in result["results"]) < levels[0] / 100 - 0.1
 
     page.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
     for name in ("confusion-nb", "categories", "comparison", "history"):
@@ -214,9 +219,8 @@ def test_compare_puts_its_winner_on_the_page_and_pictures_are_saved(lanmu, open_
             form: save(page.locator(f"#save-{name}-{form}"), f"{name}.{form}") for form in ("svg", "png")
         }
         picture = ElementTree.fromstring(files["svg"])
-        assert picture.find("{*}rect").get("fill") == "#fff" and picture.find("{*}title").text.isascii() == (
-            setting.language == "en"
-        )
+        assert picture.find("{*}rect").get("fill") == "#fff"
+        assert picture.find("{*}title").text.isascii() == (setting.language == "en")
         assert ("体育" in files["svg"].decode()) == (name in ("confusion-nb", "categories"))
         assert int.from_bytes(files["png"][16:20]) == 3 * int(picture.get("width"))
         assert (
@@ -233,4 +237,5 @@ def test_the_page_says_all_that_the_terminal_does_about_an_edit(trained, open_re
         name in shown for own in changes["models"].values() for name in own["fixed_ids"] + own["broken_ids"]
     )
     moved = [line.split()[0] for line in printed.splitlines() if re.search(r"% -> [\d.]+% [+-]", line)]
-    assert len(moved) > 1 and all(re.search(rf"{name}\s+[\d.]+% ->", shown) for name in moved)
+    assert len(moved) > 1
+    assert all(re.search(rf"{name}\s+[\d.]+% ->", shown) for name in moved)

@@ -30,4 +30,5 @@ def test_the_page_reproduces_its_run_after_the_lists_were_edited(lanmu, monkeypa
         write(name, base64.b64decode(content))
     command = html.unescape(re.search(r"<pre>(lanmu run.*?)</pre>", page)[1])
     arguments = [word.strip("'\"") for word in shlex.split(command, posix=False)[1:]]
-    assert lanmu.json(*arguments)["models"] == first["models"] and dictionary() == words
+    assert lanmu.json(*arguments)["models"] == first["models"]
+    assert dictionary() == words

@@ -10,7 +10,8 @@ def test_table_lines_up_and_names_sogous_codes(lanmu):
     write_folders("corpus", [(codes[c], n, text) for c, n, text in sample_documents() if c in codes], "gbk")
     lines = lanmu("run", "corpus").out.splitlines()
     rows = [line for line in lines if line.startswith(("Category", "体育", "IT", "财经", "Overall"))]
-    assert len(rows) == 5 and len({wcswidth(row) for row in rows}) == 1
+    assert len(rows) == 5
+    assert len({wcswidth(row) for row in rows}) == 1
     assert wcswidth(rows[0]) < 80
     assert rows[1] in Path("work/report.txt").read_text("utf-8")
     assert list(lanmu.json("run", "--categories", "体育,c000010")["models"]["nb"]["categories"]) == [

@@ -17,7 +17,8 @@ def test_a_sogou_code_and_its_name_are_one_category(lanmu, spellings):
     write_folders("named", [(spellings.get(c, c), n, text) for c, n, text in NEWS if n <= 12])
     write_folders("same", [(CODES[c], n, text) for c, n, text in NEWS if n <= 12])
     expected = lanmu.json("run", "coded", "--test", "same", "--min-count", "1")["models"]
-    assert lanmu.json("run", "--test", "named")["models"] == expected and expected["nb"]["accuracy"] > 0.5
+    assert lanmu.json("run", "--test", "named")["models"] == expected
+    assert expected["nb"]["accuracy"] > 0.5
 
 
 def test_no_test_category_that_the_model_knows(lanmu):
@@ -29,7 +30,8 @@ def test_no_test_category_that_the_model_knows(lanmu):
 def test_a_category_without_training_documents_is_in_no_model(lanmu, name):
     held = write_folders("held", [("A", 1, HEALTH), ("体育", 1, SPORTS)])
     report = lanmu.json("run", "--test", held, "--models", name)
-    assert report["untrained_categories"] == ["A"] and report["models"][name]["accuracy"] == 0.5
+    assert report["untrained_categories"] == ["A"]
+    assert report["models"][name]["accuracy"] == 0.5
     assert "A" not in Classifier.load(f"work/models/{name}.lanmu").classes_
     assert len(lanmu.json_lines("predict", "--top", "9", stdin=HEALTH)[0]["top"]) == 5
 

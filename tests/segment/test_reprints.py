@@ -30,7 +30,8 @@ def held_out_ids():
 def test_reprints_join_their_originals_and_nothing_else():
     texts = [text for _, _, text in articles(100)]
     originals, reprints = np.split(groups_of(texts + [reprint(text, n) for n, text in enumerate(texts)]), 2)
-    assert np.array_equal(originals, reprints) and len(set(originals)) == len(texts)
+    assert np.array_equal(originals, reprints)
+    assert len(set(originals)) == len(texts)
 
 
 def test_sketches_estimate_the_share_of_common_runs():
@@ -104,7 +105,8 @@ def test_a_given_split_is_kept_and_its_reprints_are_reported(lanmu):
     report = lanmu.json("run")
     rows = [row for row in csv_rows("work/predictions.csv") if int(Path(row["id"]).stem) >= 200]
     nb = report["models"]["nb"]
-    assert report["test_documents"] == 30 and len(rows) == 15
+    assert report["test_documents"] == 30
+    assert len(rows) == 15
     assert (
         nb["accuracy_without_overlap"]
         == np.mean([row["nb"] == row["category"] for row in rows])

@@ -44,4 +44,5 @@ def test_only_new_documents_are_tagged(lanmu):
     write(root / "IT" / "3.txt", "改过的文章")
     write(root / "IT" / "50.txt", "新的文章")
     summary = lanmu.json("segment")
-    assert summary["newly_tagged"] == 2 and "医疗" in summary["categories"]
+    assert summary["newly_tagged"] == 2
+    assert "医疗" in summary["categories"]

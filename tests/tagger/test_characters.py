@@ -28,7 +28,8 @@ def test_a_few_wrongly_decoded_documents_are_left_out_and_named(lanmu):
     problems = lanmu.json("run", root)["problems"]
     assert problems["gibberish"]["ids"] == ["it/cut.txt", "it/big5.txt", "it/short.txt"]
     result = lanmu("predict", root, "--json")
-    assert result.out.count('"reason": "gibberish"') == 3 and "it/cut.txt" in result.err
+    assert result.out.count('"reason": "gibberish"') == 3
+    assert "it/cut.txt" in result.err
     assert "--encoding gb18030" in lanmu.error("predict", stdin="学院\r\n".encode("gbk"))
 
 

@@ -25,7 +25,8 @@ def test_a_truncated_cache_is_rebuilt_without_warnings_or_the_temporary_folder(t
         "tag", "--user-dict", user, input="他买了书".encode(), env=env | {"PYTHONIOENCODING": "utf-8"}
     )
     assert result.stdout.decode().strip() == "他/r 买了书/n"
-    assert result.stderr.startswith(b"Compiling") and len(result.stderr.splitlines()) == 1
+    assert result.stderr.startswith(b"Compiling")
+    assert len(result.stderr.splitlines()) == 1
     assert not list((tmp_path / "tmp").iterdir())
 
 
@@ -33,4 +34,5 @@ def test_a_cache_folder_that_cannot_be_written(tmp_path):
     env = os.environ | {"LANMU_CACHE": str(write(tmp_path / "file", "") / "cache")}
     code = "from lanmu.tagger.prepared import folder; print(oct(folder().stat().st_mode), folder())"
     mode, folder = subprocess.check_output([sys.executable, "-c", code], env=env, text=True).split(maxsplit=1)
-    assert (mode.endswith("700") or os.name == "nt") and not Path(folder.strip()).exists()
+    assert mode.endswith("700") or os.name == "nt"
+    assert not Path(folder.strip()).exists()

@@ -23,7 +23,8 @@ def test_a_page_gives_its_article_without_scripts_or_menus(layout):
     ],
 )
 def test_html_in_a_cell(cell, text):
-    assert is_html(cell) and article_text(cell) == text
+    assert is_html(cell)
+    assert article_text(cell) == text
 
 
 @pytest.mark.parametrize("text", ["市盈率<10的股票，涨幅>5%", "读<红楼梦>", "if a<b and c>d"])
@@ -41,7 +42,8 @@ def test_pages_and_cells_give_the_dictionary_of_their_text(lanmu):
         table(["label", "text"], rows=[(c, f"<div><p>{text}</p></div>") for c, _, text in DOCUMENTS]),
     )
     for corpus in ("pages", "cells.csv"):
-        assert "whose text was taken out: 60" in lanmu("run", corpus).out and outcome() == outcome("expected")
+        assert "whose text was taken out: 60" in lanmu("run", corpus).out
+        assert outcome() == outcome("expected")
         assert [row["confidence"] for row in lanmu.json_lines("predict", "pages/it/1.html")] == [
             row["confidence"] for row in lanmu.json_lines("predict", "plain/it/1.txt")
         ]

@@ -50,7 +50,8 @@ def test_every_answer_stands_beside_its_own_row(trained, rows):
     expected = {HEALTH: "健康", SPORTS: "体育", "正文": "category", None: None}
     written = list(openpyxl.load_workbook("out.xlsx").active.values)[1:]
     assert [row[0] or "" for row in written] == [row[0] if row else "" for row in rows][: len(written)]
-    assert all(row[2] == expected[row[0]] for row in written) and not any(rows[len(written) :])
+    assert all(row[2] == expected[row[0]] for row in written)
+    assert not any(rows[len(written) :])
 
 
 def test_a_table_with_no_rows_is_refused(trained):

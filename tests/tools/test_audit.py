@@ -60,15 +60,12 @@ def test_every_other_finding(lanmu):
         ["stub"],
     )
     printed = lanmu("audit", "--output", "fixes.csv")
-    assert (
-        "--rename" in printed.err
-        and "体育新闻=体育" in printed.err
-        and "Empty documents: 1 (blank)" in printed.out
-    )
+    assert "--rename" in printed.err
+    assert "体育新闻=体育" in printed.err
+    assert "Empty documents: 1 (blank)" in printed.out
     problems = {row["id"]: row["problem"] for row in sheet_rows("fixes.csv")}
-    assert (problems["blank"], problems["stub"]) == ("empty", "very short") and "reprint group 1" in problems[
-        "b11"
-    ]
+    assert (problems["blank"], problems["stub"]) == ("empty", "very short")
+    assert "reprint group 1" in problems["b11"]
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,9 @@ def test_an_edit_stays_in_the_report_until_something_else_changes(trained):
     write(LIST, "医院")
     edit = trained.json("run")["changes"]
     trained("compare", "--models", "nb", "--pos", "all")
-    assert "Stop words added: 医院" in trained("run").out and trained.json("run")["changes"] == edit
+    assert "Stop words added: 医院" in trained("run").out
+    assert trained.json("run")["changes"] == edit
     assert "Stop words added: 医院" in Path("work/report.html").read_text("utf-8")
     later = trained.json("run", "--alpha", "0.5")["changes"]
-    assert later["stop_words_added"] == [] and later["options_before"] == []
+    assert later["stop_words_added"] == []
+    assert later["options_before"] == []

@@ -51,7 +51,8 @@ def test_shuffled_labels_stay_at_chance(lanmu):
     write("noise.tsv", "".join(rows * 2))
     options = ["--pos", "eng", "--models", "nb,svm", "--select", "chi2", "--max-words", "50"]
     results = lanmu.json("compare", "noise.tsv", *options)["results"]
-    assert len(results) == 3 and all(0.38 < row["accuracy"] < 0.62 for row in results)
+    assert len(results) == 3
+    assert all(0.38 < row["accuracy"] < 0.62 for row in results)
 
 
 def test_compare_writes_its_table_plot_and_command(lanmu):
@@ -66,7 +67,8 @@ def test_compare_writes_its_table_plot_and_command(lanmu):
     assert len(ElementTree.parse("work/compare.svg").findall(".//{*}polyline")) == 9 * 5
     command = next(line for line in shown.out.splitlines() if "To use the best" in line).split("lanmu ")[1]
     report = lanmu.json(*command.split())
-    assert list(report["models"]) == [rows[0]["model"]] and report["dictionary_size"] > 10
+    assert list(report["models"]) == [rows[0]["model"]]
+    assert report["dictionary_size"] > 10
     assert "The best setting is" in Path("work/report.html").read_text("utf-8")
     lanmu("run", "--seed", "1")
     assert "The best setting is" not in Path("work/report.html").read_text("utf-8")

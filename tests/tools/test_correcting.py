@@ -38,7 +38,8 @@ def test_corrections_give_what_a_corrected_corpus_gives(audited, sheet, column):
     )
     before, corpus = audited.json("run")["models"]["nb"], Path("news.csv").read_bytes()
     report = audited.json("run", "--corrections", fill("fixes.csv", RIGHT, column, to=sheet))
-    assert outcome()[:2] == outcome("right")[:2] and Path("news.csv").read_bytes() == corpus
+    assert outcome()[:2] == outcome("right")[:2]
+    assert Path("news.csv").read_bytes() == corpus
     assert report["corrections"] == {
         "relabelled": 4,
         "dropped": 0,
@@ -76,7 +77,8 @@ def test_a_correction_follows_its_text_through_sorting_renaming_and_another_form
     )
     save_rows("gbk.csv", [{"备注": "好"} | row for row in sheet_rows(fill("fixes.csv", RIGHT))], "gbk")
     report = audited.json("run", "sorted.xlsx", "--corrections", "gbk.csv", "--rename", "a=甲")
-    assert report["corrections"]["relabelled"] == 4 and not problem_counts(report)
+    assert report["corrections"]["relabelled"] == 4
+    assert not problem_counts(report)
     assert {
         name: size["train"] + size["test"] for name, size in audited.json("segment")["categories"].items()
     } == {"甲": 31, "b": 30, "c": 30}
@@ -135,10 +137,8 @@ def test_confirmed_rows_from_predict_are_trained_on_unless_they_would_leak(audit
         report["corrections"]["relabelled"],
         report["test_documents"],
     ) == (3, 1, 18)
-    assert (
-        problem_counts(report) == {"corrections_like_tests": 1}
-        and not report["problems"]["also_in_training"]["count"]
-    )
+    assert problem_counts(report) == {"corrections_like_tests": 1}
+    assert not report["problems"]["also_in_training"]["count"]
     assert [size["train"] for size in audited.json("segment")["categories"].values()] == [26, 24, 25]
     fill(sheet, {"a0": "另一篇文章"}, "正文")
     assert problem_counts(audited.json("run"))["unmatched_corrections"] == 1
@@ -224,7 +224,8 @@ def test_categories_survive_a_spreadsheet_that_saves_them_as_numbers(lanmu, name
         for row in rows
     ]
     report = lanmu.json("run", "--corrections", save_rows("saved.csv", as_numbers))
-    assert report["corrections"]["relabelled"] == 3 and not problem_counts(report)
+    assert report["corrections"]["relabelled"] == 3
+    assert not problem_counts(report)
     assert set(report["models"]["nb"]["categories"]) == set(names)
 
 
@@ -233,6 +234,7 @@ def test_two_categories_that_are_one_number_need_another_name(lanmu):
     own = write("own.csv", "id,correction\na3,1.10\n")
     for command in (["audit", "--output", "fixes.xlsx"], ["run", "--corrections", own]):
         assert "--rename 1.10=c1.10" in lanmu.error(*command)
-    assert not Path("fixes.xlsx").exists() and lanmu.json("audit", "--model", "cnb")["labels"]
+    assert not Path("fixes.xlsx").exists()
+    assert lanmu.json("audit", "--model", "cnb")["labels"]
     report = lanmu.json("run", "--corrections", own, "--rename", "1.10=c1.10")
     assert report["corrections"]["relabelled"] == 1

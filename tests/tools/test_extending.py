@@ -72,19 +72,23 @@ def test_a_workbook_comes_back_whole(trained, storage):
     repack("new.xlsx", STORAGE[storage])
     before = parts("new.xlsx")
     trained("predict", "new.xlsx", "--output", "out.xlsx")
-    assert parts("new.xlsx") == before and cells("out.xlsx", 5) == cells("new.xlsx", 5)
+    assert parts("new.xlsx") == before
+    assert cells("out.xlsx", 5) == cells("new.xlsx", 5)
     assert {name for name, content in parts("out.xlsx").items() if content != before[name]} == {
         "xl/worksheets/sheet1.xml"
     }
     assert parts("out.xlsx").keys() == before.keys()
     sheet = openpyxl.load_workbook("out.xlsx")["新闻"]
-    assert [cell.value for cell in sheet[3][5:12]] == ADDED and sheet["F3"].font.b and sheet["U4"].font.b
+    assert [cell.value for cell in sheet[3][5:12]] == ADDED
+    assert sheet["F3"].font.b
+    assert sheet["U4"].font.b
     assert [cell.value for cell in sheet["F"]] == [None, None, "category", "健康", None, "体育", "健康", None]
     assert (sheet["J8"].value, sheet["G4"].value) == (
         "no known word",
         trained.json_lines("predict", "new.xlsx")[0]["confidence"],
     )
-    assert sheet.auto_filter.ref == "A3:L8" and not sheet.column_dimensions["F"].hidden
+    assert sheet.auto_filter.ref == "A3:L8"
+    assert not sheet.column_dimensions["F"].hidden
     assert [str(rule.sqref) for rule in sheet.data_validations.dataValidation] == ["C4", "K3:K8"]
 
 
@@ -96,7 +100,8 @@ def test_a_formatted_table_takes_the_columns_in_and_every_sheet_is_answered(trai
     Workspace().predict("new.xlsx", output="out.xlsx")
     for sheet, category in zip(openpyxl.load_workbook("out.xlsx"), ["健康", "体育"], strict=True):
         (own,) = sheet.tables.values()
-        assert own.ref == own.autoFilter.ref == "A1:I3" and sheet["C3"].value == category
+        assert own.ref == own.autoFilter.ref == "A1:I3"
+        assert sheet["C3"].value == category
         assert (
             own.column_names
             == [cell.value for cell in sheet[1]]

@@ -22,7 +22,8 @@ def test_counts_and_weights_worked_on_paper(lanmu):
         3,
         3,
     )
-    assert about["options"]["min_count"] == 1 and [one["word"] for one in about["words"]] == [
+    assert about["options"]["min_count"] == 1
+    assert [one["word"] for one in about["words"]] == [
         "球队",
         "银行",
         "市场",
@@ -54,9 +55,8 @@ def test_svm_spells_its_words_and_the_page_shows_the_same(lanmu):
     assert all(f'value="{word}"' in page for word in words if word.isalpha())
     assert len(result.table()) == len(sheet_rows("words.xlsx")) > len(words) == 50
     Workspace().add_stop_words("患者")
-    assert "out of date" in lanmu("inspect").err and "has not been trained" in lanmu.error(
-        "inspect", "--model", "nb"
-    )
+    assert "out of date" in lanmu("inspect").err
+    assert "has not been trained" in lanmu.error("inspect", "--model", "nb")
 
 
 def test_files_of_format_1_are_described_without_counts(lanmu):

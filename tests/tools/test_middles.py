@@ -13,13 +13,16 @@ def test_a_model_that_rests_on_credits_is_called_out(lanmu):
     documents = articles(40, on_subject=0, credit="（{c}{c}{c}{c}{c}{c}{c}{c}{c}{c}）")
     shown = lanmu("run", write_folders("c", documents), "--pos", "all").out
     nb = lanmu.json("run")["models"]["nb"]
-    assert nb["accuracy"] == 1 and nb["accuracy_on_middles"] < 0.6 and nb["rests_on_edges"]
+    assert nb["accuracy"] == 1
+    assert nb["accuracy_on_middles"] < 0.6
+    assert nb["rests_on_edges"]
     for text in (
         shown,
         Path("work/report.html").read_text("utf-8"),
         Path("work/report.txt").read_text("utf-8"),
     ):
-        assert "nb falls from 100.0% to" in text and "Middles only" in text
+        assert "nb falls from 100.0% to" in text
+        assert "Middles only" in text
 
 
 def test_a_model_of_the_subject_is_not(lanmu):

@@ -27,7 +27,8 @@ def test_it_gives_the_figures_and_table_of_run_and_changes_nothing(lanmu, split)
         split["models"],
         {},
     )
-    assert table_of_run.startswith("Category") and table_of_run in lanmu("test", "other").out
+    assert table_of_run.startswith("Category")
+    assert table_of_run in lanmu("test", "other").out
     assert list(lanmu.json("test", "other", "--model", "NB")["models"]) == ["nb"]
     assert Workspace().test("other", model="svm").models["svm"].accuracy == split["models"]["svm"]["accuracy"]
     assert snapshot() == before
@@ -64,7 +65,8 @@ def test_unknown_categories_are_counted_apart_or_renamed(trained):
     write("new.csv", table(["类别", "正文"], rows=rows), "gb18030")
     found = trained.json("test", "new.csv")
     assert (found["test_documents"], found["unknown_categories"]) == (2, {"医疗": 2})
-    assert found["models"]["nb"]["accuracy"] == 1 and found["problems"]["unlabelled"]["count"] == 1
+    assert found["models"]["nb"]["accuracy"] == 1
+    assert found["problems"]["unlabelled"]["count"] == 1
     assert "lacks their categories: 2 (医疗 2)" in trained("test", "new.csv").out
     renamed = trained.json("test", "new.csv", "--rename", "医疗=健康")
     assert (renamed["models"]["nb"]["correct"], renamed["unknown_categories"]) == (4, {})

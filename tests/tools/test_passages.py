@@ -22,7 +22,8 @@ def test_credits_that_give_a_category_away_are_listed(lanmu):
         ("c", 16, "日由<丙室>值班编辑"),
     ]
     page = Path("work/report.html").read_text("utf-8")
-    assert "日由<甲组>值班编辑" in shown and "日由&lt;甲组&gt;值班编辑" in page
+    assert "日由<甲组>值班编辑" in shown
+    assert "日由&lt;甲组&gt;值班编辑" in page
 
 
 def test_reprints_and_test_documents_give_no_passage(lanmu):

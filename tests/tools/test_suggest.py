@@ -33,12 +33,12 @@ def test_suggestions_find_boilerplate_and_ignore_the_test_documents(lanmu):
         "suggest", "--test", write_folders("one", sample_documents(2)), "--work", "a", "--top", "9"
     )
     other = write_folders("two", [("IT", 1, "恐龙" * 9)])
-    assert found and found == lanmu.json("suggest", "--test", other, "--work", "b", "--top", "9")
+    assert found
+    assert found == lanmu.json("suggest", "--test", other, "--work", "b", "--top", "9")
     lanmu("segment", "corpus")
     best = lanmu.json("suggest")[0]
-    assert (best["word"], best["documents"], best["boilerplate"]) == ("版权", 160, True) and best[
-        "evenness"
-    ] > 0.99
+    assert (best["word"], best["documents"], best["boilerplate"]) == ("版权", 160, True)
+    assert best["evenness"] > 0.99
     assert LIST.read_bytes() == b""
     lanmu("suggest", "--apply", "--top", "1")
     lanmu("run")

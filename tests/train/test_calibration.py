@@ -10,7 +10,8 @@ def test_calibration_recovers_known_constants():
     labels = (logits + chance.gumbel(size=logits.shape)).argmax(axis=1)
     found = calibrate(HeldBack(logits * np.sqrt(evidence)[:, None] / 0.3, evidence, labels))
     assert found.least_evidence == pytest.approx(40, abs=4)
-    assert found.damping == 0.5 and found.sharpness == pytest.approx(0.3, rel=0.06)
+    assert found.damping == 0.5
+    assert found.sharpness == pytest.approx(0.3, rel=0.06)
 
 
 def test_short_texts_get_a_sharpness_of_their_own():

@@ -21,7 +21,8 @@ def test_a_threshold_allows_for_the_number_of_documents():
 
     # With n of n right, the lower end of the one-sided Wilson interval is n / (n + 1.645²).
     assert curve(20).best_precision() == pytest.approx(20 / 22.7055, abs=1e-5)
-    assert curve(51).threshold_for(0.95) is None and curve(52).threshold_for(0.95).answered == 1
+    assert curve(51).threshold_for(0.95) is None
+    assert curve(52).threshold_for(0.95).answered == 1
 
 
 def test_the_promise_holds_on_new_documents_for_most_draws():
@@ -30,7 +31,8 @@ def test_the_promise_holds_on_new_documents_for_most_draws():
         confidences = chance.uniform(0.5, 1, 1000)
         threshold = PrecisionCurve.of(confidences, chance.random(1000) < confidences, 1000).threshold_for(0.9)
         precisions.append((threshold.confidence + 1) / 2)  # the true precision above it
-    assert np.mean(np.array(precisions) >= 0.9) > 0.85 and np.mean(precisions) < 0.93
+    assert np.mean(np.array(precisions) >= 0.9) > 0.85
+    assert np.mean(precisions) < 0.93
 
 
 @given(st.lists(st.tuples(st.sampled_from([0.2, 0.5, 0.9, 1.0]), st.booleans()), max_size=40))
@@ -47,11 +49,13 @@ def test_predict_the_report_and_the_classifier_agree(lanmu):
         scores["precision_targets"]["0.95"],
         {row["id"] for row in csv_rows("work/predictions.csv")},
     )
-    assert scores["accuracy"] < 0.92 < point["precision"] and 0.3 < point["answered"] < 0.95
+    assert scores["accuracy"] < 0.92 < point["precision"]
+    assert 0.3 < point["answered"] < 0.95
     result = lanmu("predict", "news.csv", "--precision", "0.95", "--model", "work/models/nb.lanmu", "--json")
     answers = [json.loads(line) for line in result.out.splitlines()]
     given = [one for one in answers if one["id"] in tested and one["category"]]
-    assert len(given) == round(point["answered"] * 300) and "expects to answer" in result.err
+    assert len(given) == round(point["answered"] * 300)
+    assert "expects to answer" in result.err
     assert np.mean([one["category"] == one["id"][0] for one in given]) == point["precision"]
     assert "below --precision" in {one.get("reason") for one in answers}
     texts = [row["text"] for row in csv_rows("news.csv")]

@@ -26,7 +26,8 @@ def test_a_model_file_is_all_that_prediction_needs(lanmu, name):
     shutil.rmtree("work")
     Path("user.txt").unlink()
     assert lanmu.json_lines("predict", "--model", "moved.lanmu", stdin="元宇宙") == before
-    assert before[0]["category"] == "体育" and not Path("work").exists()
+    assert before[0]["category"] == "体育"
+    assert not Path("work").exists()
     assert Classifier.load("moved.lanmu").explain("元宇宙").words[0][0] == "元宇宙"
 
 
@@ -91,7 +92,8 @@ def test_a_format_1_category_that_was_never_trained_is_dropped(tmp_path):
     raw = rewritten(raw, "weights.npy", lambda old: saved(np.pad(np.load(io.BytesIO(old)), ((0, 0), (1, 0)))))
     raw = rewritten(raw, "header.json", lambda header: re.sub(rb', "classes": [^\]]*\]', b"", header))
     model = Classifier.load(write(tmp_path / "old.lanmu", raw))
-    assert "A" not in model.classes_ and model.predict(["球队夺得冠军"]).tolist() == ["体育"]
+    assert "A" not in model.classes_
+    assert model.predict(["球队夺得冠军"]).tolist() == ["体育"]
 
 
 @pytest.mark.skipif(os.name == "nt", reason="caps a process with setrlimit")
@@ -103,7 +105,8 @@ def test_a_model_file_that_unpacks_a_thousandfold(lanmu):
         for name in old.namelist():
             new.writestr(name, saved(np.zeros(10**7)) if name == "weights.npy" else old.read(name))
     result = capped("predict", "--model", "bomb.lanmu", write("a.txt", HEALTH))
-    assert result.status == 1 and "over 50 times its size" in result.err
+    assert result.status == 1
+    assert "over 50 times its size" in result.err
 
 
 def test_a_format_1_svm_reads_an_articles_edges_as_it_did():

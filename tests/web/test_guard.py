@@ -24,7 +24,8 @@ def test_page_and_corpus_need_the_token(server, path, body):
 
 def test_printed_address_opens_the_page_and_is_not_passed_on(server):
     answer = server("/", with_token=False, token=server.token)
-    assert answer.headers["Referrer-Policy"] == "no-referrer" and server.token not in answer.text
+    assert answer.headers["Referrer-Policy"] == "no-referrer"
+    assert server.token not in answer.text
     assert "frame-ancestors 'none'" in answer.headers["Content-Security-Policy"]
 
 
@@ -50,7 +51,8 @@ def test_other_sites_can_neither_read_nor_change(project, server, headers):
         ("/api/stop-words", {"add": ["医生"]}),
     ]:
         answer = server.ask(path, body, headers=headers)
-        assert answer.status == 403 and "Access-Control-Allow-Origin" not in answer.headers
+        assert answer.status == 403
+        assert "Access-Control-Allow-Origin" not in answer.headers
     assert (project / LIST).read_bytes() == before
 
 
@@ -63,7 +65,8 @@ def test_localhost_is_this_server(server):
 def test_no_request_names_a_path(project, server, name):
     before = snapshot(project)
     assert server.ask("/api/options", {name: str(project)}).status == 400
-    assert server.ask("/work/dict.txt").status == 404 and snapshot(project) == before
+    assert server.ask("/work/dict.txt").status == 404
+    assert snapshot(project) == before
 
 
 def test_only_loopback_addresses_count_as_local():

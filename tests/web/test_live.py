@@ -27,19 +27,22 @@ def test_tick_keeps_the_file_and_gives_the_figures_of_a_fresh_run(lanmu):
         assert live.edit(add=["医生", "记者"]) == {"added": ["医生"], "removed": []}
         state = live.wait()
         assert LIST.read_bytes() == original + "医生\r\n".encode("gbk")
-        assert outcome() == fresh_outcome(lanmu) and "医生" not in dictionary()
+        assert outcome() == fresh_outcome(lanmu)
+        assert "医生" not in dictionary()
         assert f"nb {100 * outcome('fresh')[2]['nb']['accuracy']:.2f}%" in state["summary"]
         assert "Stop words added: 医生" in Path("work/report.html").read_text("utf-8")
         live.edit(remove=["医生"])
         live.wait()
-        assert LIST.read_bytes() == original and "医生" in dictionary()
+        assert LIST.read_bytes() == original
+        assert "医生" in dictionary()
 
 
 def test_edits_at_once_are_all_kept(lanmu, live):
     words = list(dictionary())[:24]
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda word: live.edit(add=[word]), words))
-    assert set(words) <= set(live.wait()["stop_words"]) and outcome() == fresh_outcome(lanmu)
+    assert set(words) <= set(live.wait()["stop_words"])
+    assert outcome() == fresh_outcome(lanmu)
 
 
 def test_editor_and_terminal_show_up(lanmu, live):
@@ -71,7 +74,8 @@ def test_what_is_moved_away_is_named_and_never_replaced(lanmu, name, cause):
     with serving() as live:
         Path(name).rename("away")
         live("/api/options", {})
-        assert cause in live.wait(lambda state: state["problem"])["problem"] and not Path(name).exists()
+        assert cause in live.wait(lambda state: state["problem"])["problem"]
+        assert not Path(name).exists()
         assert live("/predict", {"texts": [HEALTH]}).json()[0]["category"] == "健康"
         Path("away").rename(name)
         live.wait(lambda state: not state["problem"])
@@ -125,7 +129,8 @@ def test_files_are_current_after_a_stop(lanmu, live, how):
     live.edit(add=["球队"])
     Path("work/predictions.csv").unlink()
     said = live.stop(how)
-    assert "Traceback" not in said and outcome() == fresh_outcome(lanmu)
+    assert "Traceback" not in said
+    assert outcome() == fresh_outcome(lanmu)
     assert how != signal.SIGINT or (live.process.returncode == 0 and "has stopped" in said)
 
 
@@ -137,21 +142,25 @@ def test_port_in_use(lanmu):
 
 
 def test_empty_folder_says_what_to_run(lanmu):
-    assert "lanmu run CORPUS" in lanmu.error("serve", "--port", 0) and not list(Path().iterdir())
+    assert "lanmu run CORPUS" in lanmu.error("serve", "--port", 0)
+    assert not list(Path().iterdir())
 
 
 def test_word_counts_are_those_of_the_dictionary(project, server):
     html = server("/api/word", word="醫生").text
     counts = {name: int(count) for name, count in re.findall(r"<tr><td[^>]*>(\w+)</td><td>(\d+)</td>", html)}
-    assert sum(counts.values()) == dictionary(project / "work")["医生"] and next(iter(counts)) == "健康"
-    assert "<mark>医生</mark>" in html and "Weight in nb-idf" in html
+    assert sum(counts.values()) == dictionary(project / "work")["医生"]
+    assert next(iter(counts)) == "健康"
+    assert "<mark>医生</mark>" in html
+    assert "Weight in nb-idf" in html
 
 
 def test_document_is_shown_whole(server):
     texts = {"".join(text.split()) for _, _, text in sample_documents()}
     for position in (0, 77, 199):
         shown = server("/api/document", position=position).text.partition('class="text" lang="zh">')[2]
-        assert "<mark>" in shown and re.sub(r"<[^>]+>|\s", "", shown) in texts
+        assert "<mark>" in shown
+        assert re.sub(r"<[^>]+>|\s", "", shown) in texts
 
 
 @pytest.mark.parametrize(

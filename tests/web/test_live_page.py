@@ -45,12 +45,14 @@ def test_tick_untick_and_undo_keep_the_place(lanmu, page, live):
         listed(page, live, word, is_in)
         expect(box).to_be_focused()
         assert box.is_checked() == is_in == (word not in dictionary())
-        assert box.bounding_box()["y"] == pytest.approx(top, abs=2) and word in page.inner_text("#overall")
+        assert box.bounding_box()["y"] == pytest.approx(top, abs=2)
+        assert word in page.inner_text("#overall")
     report = lanmu.json("run", "--work", "fresh")
     assert f"{100 * report['models']['nb']['accuracy']:.2f}%" in page.inner_text("#overall")
     page.press("#undo", "Enter")
     listed(page, live, word, False)
-    assert LIST.read_bytes() == before and page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    assert LIST.read_bytes() == before
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def test_suggestions_are_accepted_and_undone_together(lanmu, open_page):

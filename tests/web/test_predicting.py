@@ -81,12 +81,14 @@ def test_any_texts_get_one_answer_each(server, texts):
 )
 def test_bad_request_names_its_cause(server, body, status, cause):
     answer = server.ask("/predict", body)
-    assert answer.status == status and cause in answer.json()["error"]
+    assert answer.status == status
+    assert cause in answer.json()["error"]
 
 
 def test_large_body_is_refused_before_it_is_sent(server):
     answer = server.ask("/predict", b"", headers={"Content-Length": "16000001"})
-    assert answer.status == 413 and "16,000,000 bytes" in answer.text
+    assert answer.status == 413
+    assert "16,000,000 bytes" in answer.text
 
 
 def test_large_body_of_unstated_length_is_refused(server):
@@ -98,7 +100,8 @@ def test_large_body_of_unstated_length_is_refused(server):
 
 def test_wrong_method_says_what_to_send(server):
     answer = server.ask("/predict")
-    assert answer.status == 405 and "POST /predict" in answer.json()["error"]
+    assert answer.status == 405
+    assert "POST /predict" in answer.json()["error"]
 
 
 @pytest.mark.system
@@ -126,4 +129,5 @@ def test_each_request_sees_one_whole_model(lanmu, live):
             live.edit(**{"add" if number % 2 else "remove": words})
             seen += [pool.submit(answers) for _ in range(12)]
             live.wait()
-    assert len(known) == 2 and {one.result() for one in seen} <= known
+    assert len(known) == 2
+    assert {one.result() for one in seen} <= known

@@ -38,7 +38,8 @@ def test_another_corpus_sets_the_earlier_results_aside(lanmu):
     assert f"now in {aside}" in lanmu("segment", write_folders("second", DOCUMENTS)).err
     assert [(aside / name).read_bytes() for name in names] == before
     assert "--min-count 2" in (aside / "command.txt").read_text("utf-8")
-    assert not any(Path("work", name).exists() for name in names) and Path("work/notes.txt").exists()
+    assert not any(Path("work", name).exists() for name in names)
+    assert Path("work/notes.txt").exists()
     assert "no model has been trained" in lanmu.error("predict", stdin=HEALTH)
 
 
@@ -52,7 +53,8 @@ def test_an_interrupted_change_of_corpus_loses_nothing(lanmu, monkeypatch):
         patch.setattr(store, "tag_shard", interrupt)
         assert lanmu.attempt("run", write_folders("second", DOCUMENTS)).status == 130
     assert "no model has been trained" in lanmu.error("predict", stdin=HEALTH)
-    assert "earlier" in lanmu("run").err and Path("work/earlier/first-1/models/nb.lanmu").exists()
+    assert "earlier" in lanmu("run").err
+    assert Path("work/earlier/first-1/models/nb.lanmu").exists()
 
 
 def test_a_comparison_of_another_corpus_follows_that_corpus(trained):
@@ -62,4 +64,5 @@ def test_a_comparison_of_another_corpus_follows_that_corpus(trained):
     assert Path("work/earlier/sample-1/compare.csv").read_bytes() == of_sample
     assert trained.json_lines("predict", stdin=HEALTH)[0]["category"] == "健康"
     trained("run", "second")
-    assert Path("work/compare.csv").exists() and "<polyline" in Path("work/report.html").read_text("utf-8")
+    assert Path("work/compare.csv").exists()
+    assert "<polyline" in Path("work/report.html").read_text("utf-8")

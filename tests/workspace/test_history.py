@@ -7,7 +7,8 @@ from support import LIST, write
 
 
 def test_each_different_run_is_listed_and_its_list_comes_back(lanmu):
-    assert "no runs yet" in lanmu("history").out and not Path("work").exists()
+    assert "no runs yet" in lanmu("history").out
+    assert not Path("work").exists()
     write(LIST, "# 注释\n医院\n", "gbk")
     first = lanmu.json("run")
     write(LIST, "球队\n")
@@ -21,7 +22,8 @@ def test_each_different_run_is_listed_and_its_list_comes_back(lanmu):
         None,
     ]
     assert (runs[1]["stop_words_added"], runs[1]["stop_words_removed"]) == (["球队"], ["医院"])
-    assert "--models cnb" in lanmu("history").out and Workspace().history().table().cnb.count() == 1
+    assert "--models cnb" in lanmu("history").out
+    assert Workspace().history().table().cnb.count() == 1
 
     assert "will not overwrite" in lanmu.error("history", "--stop-list", "1", "--output", LIST)
     lanmu("history", "--stop-list", "1", "--output", "first.txt")
@@ -36,9 +38,8 @@ def test_each_different_run_is_listed_and_its_list_comes_back(lanmu):
 def test_other_test_documents_have_their_own_history_and_many_tries_get_a_warning(trained):
     for count in range(4, 13):
         assert ("optimistic" in trained("run", "--min-count", count).err) == (count == 12)
-    assert "lanmu compare" in trained("history").out and "optimistic" in Path("work/report.html").read_text(
-        "utf-8"
-    )
+    assert "lanmu compare" in trained("history").out
+    assert "optimistic" in Path("work/report.html").read_text("utf-8")
     with Path("work/.lanmu/history.jsonl").open("ab") as file:
         file.write(b'\n{"format": 1, "te')  # as a crash might leave it
     trained("run", "--seed", "1")

@@ -27,7 +27,8 @@ def test_a_preview_leaves_the_evaluated_model_in_place(trained, preview):
         else set()
     )
     result = trained("predict", "--json", stdin=HEALTH)
-    assert [json.loads(result.out)] == expected and "out of date" not in result.err
+    assert [json.loads(result.out)] == expected
+    assert "out of date" not in result.err
 
 
 def test_the_next_command_carries_a_previews_options(lanmu):
@@ -40,7 +41,8 @@ def test_the_next_command_carries_a_previews_options(lanmu):
 
 
 def test_suggest_starts_no_project(lanmu):
-    assert lanmu.json("suggest") and not list(Path().iterdir())
+    assert lanmu.json("suggest")
+    assert not list(Path().iterdir())
     write(LIST, "记者\n")
     assert "bundled sample" in lanmu.error("suggest", "--apply", "--work", "wrok")
     assert snapshot() == {LIST: "记者\n".encode()}

@@ -28,8 +28,10 @@ def test_an_edit_that_keeps_size_and_time_is_seen(lanmu):
     write(LIST, "市场\n")
     os.utime(LIST, ns=(before.st_atime_ns, before.st_mtime_ns))
     result = lanmu("run")
-    assert "记者" in dictionary() and "市场" not in dictionary()
-    assert "Stop words added: 市场" in result.out and "Stop words removed: 记者" in result.out
+    assert "记者" in dictionary()
+    assert "市场" not in dictionary()
+    assert "Stop words added: 市场" in result.out
+    assert "Stop words removed: 记者" in result.out
     assert "Tagg" not in result.both
 
 
@@ -79,13 +81,13 @@ def test_any_edits_end_where_a_fresh_run_does(lanmu, edits):
 
 
 def test_force_redoes_a_stage_that_is_up_to_date(trained):
-    assert (
-        trained.json("segment")["newly_tagged"] == 0
-        and trained.json("segment", "--force")["newly_tagged"] == 200
-    )
-    assert "up to date" in trained("train").out and "trained on" in trained("train", "--force").out
+    assert trained.json("segment")["newly_tagged"] == 0
+    assert trained.json("segment", "--force")["newly_tagged"] == 200
+    assert "up to date" in trained("train").out
+    assert "trained on" in trained("train", "--force").out
     shown = trained("run", "--force").out
-    assert "Tagged 200" in shown and "trained on" in shown
+    assert "Tagged 200" in shown
+    assert "trained on" in shown
 
 
 def test_an_edit_to_a_stages_code_redoes_that_stage_and_those_after_it(lanmu, monkeypatch):

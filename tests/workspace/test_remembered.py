@@ -17,12 +17,15 @@ def test_version_1_settings_still_open(lanmu):
 
 def test_options_are_remembered_replaced_and_unset(lanmu):
     lanmu("run", "--min-count", "5", "--pos", "n*,vn")
-    assert "--min-count 5" in lanmu("evaluate").err and min(dictionary().values()) == 5
-    assert "n*,vn" in lanmu("dictionary", "--min-count", "none").err and min(dictionary().values()) == 3
+    assert "--min-count 5" in lanmu("evaluate").err
+    assert min(dictionary().values()) == 5
+    assert "n*,vn" in lanmu("dictionary", "--min-count", "none").err
+    assert min(dictionary().values()) == 3
     assert "matches no tag" in lanmu.error("run", "--pos", "zz")
     assert "n*,vn" in lanmu("run", SAMPLE).err
     moved = lanmu("run", write_folders("other", sample_documents(20))).err
-    assert "back to their defaults" in moved and "vn" not in moved
+    assert "back to their defaults" in moved
+    assert "vn" not in moved
     assert "no such file" in lanmu.error("run", "nowhere")
     assert lanmu.json("run")["test_documents"] == 20
 
@@ -63,12 +66,13 @@ def test_a_project_that_is_copied_or_moved_uses_its_own_files(lanmu, monkeypatch
     write(copy / stop_list, "医院\n")
     write(copy / "news/IT/99.txt", "手机的芯片")
     report = lanmu.json("run", "--work", copy / "work")
-    assert (
-        report["train_documents"] + report["test_documents"] == 101 and "--min-count 2" in report["command"]
-    )
-    assert "医院" not in dictionary(copy / "work") and "市场" in dictionary(copy / "work")
+    assert report["train_documents"] + report["test_documents"] == 101
+    assert "--min-count 2" in report["command"]
+    assert "医院" not in dictionary(copy / "work")
+    assert "市场" in dictionary(copy / "work")
     lanmu("suggest", "--apply", "--work", copy / "work")
-    assert "lanmu suggest" in (copy / stop_list).read_text("utf-8") and snapshot(original) == before
+    assert "lanmu suggest" in (copy / stop_list).read_text("utf-8")
+    assert snapshot(original) == before
     monkeypatch.chdir(copy)
     assert "--min-count 2" in lanmu("run", "news").err
 
@@ -101,7 +105,8 @@ def test_a_work_folder_that_moves_alone_finds_its_corpus(lanmu):
 )
 def test_settings_that_cannot_be_read(lanmu, content, cause):
     path = write("work/.lanmu/settings.json", content)
-    assert cause in lanmu.error("run") and path.read_text() == content
+    assert cause in lanmu.error("run")
+    assert path.read_text() == content
 
 
 def test_a_format_1_folder_that_never_moved_keeps_its_neighbours_files(lanmu, monkeypatch):
@@ -130,7 +135,8 @@ def test_a_work_folder_that_moves_within_its_project_stays_in_it(lanmu, monkeypa
 def test_a_project_that_is_started_from_above_uses_its_own_list(lanmu):
     write("project" / LIST, "医院")
     lanmu("run", "--work", "project/work")
-    assert "医院" not in dictionary("project/work") and not LIST.exists()
+    assert "医院" not in dictionary("project/work")
+    assert not LIST.exists()
 
 
 def test_a_failed_command_leaves_the_split_alone(trained):

@@ -16,7 +16,8 @@ def test_a_notebook_gets_what_the_commands_give(lanmu):
     workspace = Workspace(on_event=events.append)
     assert workspace.segment().table().sum().to_dict() == {"train": 160, "test": 40}
     words = workspace.dictionary(min_count=2).table()
-    assert dict(words.to_numpy()) == dictionary("commands") and words.frequency.is_monotonic_decreasing
+    assert dict(words.to_numpy()) == dictionary("commands")
+    assert words.frequency.is_monotonic_decreasing
     assert workspace.train(models=["nb", "cnb"]).retrained == ["nb", "cnb"]
     result = workspace.evaluate()
     assert json.loads(json.dumps(asdict(result.report))) == expected
@@ -41,7 +42,8 @@ def test_a_notebook_changes_the_stop_list(lanmu):
     assert LIST.read_bytes().decode("gbk") == "# 我的词\r\n记者 # 署名\r\nnba\r\n医院\r\n"
     changes = workspace.run().report.changes
     assert (changes.stop_words_added, changes.stop_words_removed) == (["nba", "医院"], ["市场", "编辑"])
-    assert workspace.stop_words == {"记者", "医院", "nba"} and workspace.stop_lists == [LIST.resolve()]
+    assert workspace.stop_words == {"记者", "医院", "nba"}
+    assert workspace.stop_lists == [LIST.resolve()]
     assert workspace.dictionary(why="医院").why[0].cause == "stop_list"
 
 
@@ -51,7 +53,8 @@ def test_previews_as_tables(trained):
         row["word"] for row in trained.json("suggest", "--top", "3")
     ]
     rows = workspace.compare(models="nb", selectors=["ig"], sizes=[20], folds=3).table()
-    assert sorted(rows["select"].fillna("")) == ["", "ig"] and rows.accuracy.is_monotonic_decreasing
+    assert sorted(rows["select"].fillna("")) == ["", "ig"]
+    assert rows.accuracy.is_monotonic_decreasing
 
 
 @pytest.mark.parametrize(

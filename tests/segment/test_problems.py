@@ -4,7 +4,8 @@ from support import DOCUMENTS, csv_rows, lines, write, write_folders
 def test_limits(lanmu):
     write("wide.csv", "label,text\n" + "".join(f"{n % 2},文章{n}\n" for n in range(3000)))
     message = lanmu.error("run", "wide.csv", "--label-column", "text", "--text-column", "label")
-    assert "1,000 categories" in message and "--label-column" in message
+    assert "1,000 categories" in message
+    assert "--label-column" in message
     root = write_folders("corpus", DOCUMENTS)
     for size in (10_000_001, 40_000_001):
         write(root / "it" / "big.txt", b"a" * size)
@@ -15,7 +16,9 @@ def test_a_damaged_article_is_named_and_encoding_reads_it(lanmu):
     root = write_folders("corpus", DOCUMENTS, "gb18030")
     write(root / "it" / "cut.txt", "手机的芯片和软件".encode("gbk")[:-1])
     shown = lanmu("segment", root).out
-    assert "60 documents" in shown and "--encoding" in shown and "1 (it/cut.txt)" in shown
+    assert "60 documents" in shown
+    assert "--encoding" in shown
+    assert "1 (it/cut.txt)" in shown
     summary = lanmu.json("segment", "--encoding", "gb18030")
     assert summary["train_documents"] + summary["test_documents"] == 61
     assert summary["problems"]["garbled"]["ids"] == ["it/cut.txt"]
@@ -35,7 +38,8 @@ def test_repeats_overlap_and_empty_documents_are_reported(lanmu):
     clean = [row["nb"] == row["category"] for row in rows if row["id"] != "test/it/50.txt"]
     assert nb["accuracy_without_overlap"] == sum(clean) / len(clean)
     assert next(row["nb"] for row in rows if row["id"] == "test/it/51.txt") == ""
-    assert nb["categories"]["unseen"]["accuracy"] == 0 and "unseen" not in {row["nb"] for row in rows}
+    assert nb["categories"]["unseen"]["accuracy"] == 0
+    assert "unseen" not in {row["nb"] for row in rows}
     for phrase in ("Without them", "counted as wrong", "score zero: unseen", "one document: lone"):
         assert phrase in shown
 

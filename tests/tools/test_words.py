@@ -5,9 +5,12 @@ def test_a_stop_word_without_effect_is_explained(lanmu):
     lanmu("run")
     write(LIST, "表示\n医院\n今天下雨\n恐龙\n" + next(iter(rare_nouns(lanmu))))
     shown = lanmu("run").out
-    assert "表示 is tagged v (verb" in shown and "is too rare" in shown
-    assert "splits it into 今天/t 下雨/v" in shown and "恐龙 is not a word in any training document" in shown
-    assert "dictionary: 表示" in shown and "dictionary: 医院" not in shown
+    assert "表示 is tagged v (verb" in shown
+    assert "is too rare" in shown
+    assert "splits it into 今天/t 下雨/v" in shown
+    assert "恐龙 is not a word in any training document" in shown
+    assert "dictionary: 表示" in shown
+    assert "dictionary: 医院" not in shown
 
 
 def rare_nouns(lanmu):
