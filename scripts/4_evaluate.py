@@ -6,7 +6,8 @@ Writes    report.html, report.txt, report.json, predictions.csv and confusion.cs
           the accuracy.
 
 The steps are in `evaluate_models`, in pipeline/lanmu/evaluate/stage.py. It gets the answers from `classify`,
-and the measures from `score_answers`, in scores.py beside it. pipeline/lanmu/report/ words the reports.
+which adds up the words' weights with LinearScorer in train/model.py. The measures come from `score_answers`,
+in evaluate/scores.py, and the reports are worded in report/.
 This script is the same as `lanmu evaluate`. Give it --help to see the options.
 """
 

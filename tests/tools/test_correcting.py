@@ -7,7 +7,7 @@ import pytest
 from filling import SPLIT, WRONG, fill, mislabelled_rows, save_rows, sheet_rows, write_corpus
 from invented import body, reprint
 from lanmu import Workspace
-from support import HEALTH, SPORTS, csv_rows, lines, outcome, write
+from support import DOCUMENTS, HEALTH, SPORTS, csv_rows, lines, outcome, write, write_folders
 
 RIGHT = {f"{c}{n}": c for c, n in WRONG}
 
@@ -238,3 +238,12 @@ def test_two_categories_that_are_one_number_need_another_name(lanmu):
     assert lanmu.json("audit", "--model", "cnb")["labels"]
     report = lanmu.json("run", "--corrections", own, "--rename", "1.10=c1.10")
     assert report["corrections"]["relabelled"] == 1
+
+
+def test_corrections_can_mend_a_split_that_has_one_training_category(lanmu):
+    sports, health = ([one for one in DOCUMENTS if one[0] == name] for name in ("sports", "health"))
+    write_folders("c/train", [*sports[:6], *(("sports", 20 + n, text) for _, n, text in health[:6])])
+    write_folders("c/test", sports[6:] + health[6:])
+    assert "all of one category" in lanmu.error("run", "c")
+    write("fixes.csv", "id,correction\n" + "".join(f"train/sports/{n}.txt,health\n" for n in range(21, 27)))
+    assert lanmu.json("segment", "c", "--corrections", "fixes.csv")["categories"]["health"]["train"] == 6

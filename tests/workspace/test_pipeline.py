@@ -10,7 +10,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lanmu.base import source
-from support import LIST, csv_rows, dictionary, outcome, sample_documents, write, write_folders
+from lanmu.workspace import pipeline
+from support import (
+    LIST,
+    ROOT,
+    SAMPLE,
+    csv_rows,
+    dictionary,
+    outcome,
+    process,
+    sample_documents,
+    write,
+    write_folders,
+)
 
 
 def test_a_stage_out_of_order_runs_the_earlier_ones(lanmu):
@@ -124,7 +136,7 @@ def test_an_edit_to_a_stages_code_redoes_that_stage_and_those_after_it(lanmu, mo
     "line",
     [
         "from lanmu.train.helper import x",
-        "from lanmu.train import (\n    helper,\n)",
+        "from lanmu.train import (\n    absent,\n    helper,\n)",
         "import lanmu.train.helper",
         "from .helper import x",
         "from . import helper",
@@ -139,6 +151,23 @@ def test_a_modules_code_includes_what_it_imports(tmp_path, monkeypatch, line):
         os.utime(write(tmp_path / "train" / f"{name}.py", f"x = {time_}"), (time_, time_))
         digests.append(source.code_digest("train.formula"))
     assert digests[0] == digests[1] != digests[2]
+
+
+def test_each_module_that_a_key_names_is_there():
+    empty = source.code_digest()
+    assert [name for name in pipeline.ACCURACY_CODE if source.code_digest(name) == empty] == []
+
+
+@pytest.mark.slow
+def test_an_edit_to_the_noun_filter_in_its_stage_changes_the_dictionary(lanmu):
+    shutil.copytree(ROOT / "pipeline", "pipeline", ignore=shutil.ignore_patterns("__pycache__"))
+    stage = Path("pipeline/lanmu/dictionary/stage.py")
+    process("segment", SAMPLE, env={"PYTHONPATH": "pipeline"}, check=True)
+    process("dictionary", env={"PYTHONPATH": "pipeline"}, check=True)
+    assert "表示" not in dictionary()
+    write(stage, stage.read_text("utf-8").replace("keeps_tag, pos=settings.pos", 'keeps_tag, pos=["v"]'))
+    process("dictionary", env={"PYTHONPATH": "pipeline"}, check=True)
+    assert "表示" in dictionary()
 
 
 def test_results_from_code_that_was_edited_after_it_was_loaded_are_not_trusted(tmp_path, monkeypatch):

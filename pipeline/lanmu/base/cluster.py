@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from lanmu.base.messages import LanmuError, Note, Progress, tr
 from lanmu.base.source import code_digest
-from lanmu.base.workers import Workers, in_order
+from lanmu.base.workers import Workers, ignore, in_order
 
 T = TypeVar("T")
 CONNECT_SECONDS = 4
@@ -36,7 +36,9 @@ def _unpack_and_call(function: Callable[..., T], item: Parcel, shared: Parcel) -
 class Cluster(Workers):
     """A Dask cluster that sees the same files. Its scheduler runs a lost worker's shards again."""
 
-    def __init__(self, address: str, jobs: int | None, on_event: Callable[[Note | Progress], None]) -> None:
+    def __init__(
+        self, address: str, jobs: int | None, on_event: Callable[[Note | Progress], None] = ignore
+    ) -> None:
         super().__init__(jobs, on_event)
         self.address = address
         self.checked_workers: set[str] = set()

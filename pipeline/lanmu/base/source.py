@@ -10,7 +10,7 @@ from lanmu.base.digests import checksum, digest
 PACKAGE = Path(__file__).parents[1]
 _IMPORTED_AT = time.time_ns()
 # Parsing the files would take a tenth of a run.
-_FROM_IMPORT = re.compile(r"from (lanmu\.|\.+)([\w.]*) import \(?\s*([\w, ]+)")
+_FROM_IMPORT = re.compile(r"from (lanmu\b|\.+)([\w.]*) import (\([^)]*|.*)")
 _PLAIN_IMPORT = re.compile(r"import lanmu\.([\w.]+)")
 
 
@@ -38,7 +38,7 @@ def _read(file: Path, _modified: int) -> tuple[str, list[Path]]:
     source = file.read_bytes().replace(b"\r\n", b"\n")
     text, imported = source.decode(errors="replace"), list[Path]()
     for start, module, names in _FROM_IMPORT.findall(text):
-        root = PACKAGE if start == "lanmu." else file.parents[len(start) - 1]
+        root = PACKAGE if start == "lanmu" else file.parents[len(start) - 1]
         imported += _modules_at(root.joinpath(*module.split(".")), names)
     for module in _PLAIN_IMPORT.findall(text):
         imported += _modules_at(PACKAGE.joinpath(*module.split(".")))

@@ -1,6 +1,7 @@
 """The counts that a dictionary and naive Bayes are made from.
 
-The training documents are counted shard by shard, so that memory follows the vocabulary.
+The training documents are counted shard by shard, so that memory follows the vocabulary. A *term* is one
+spelling with one tag. A *word* is all the terms that are spelled alike, and has a 64-bit *key*.
 """
 
 from collections.abc import Callable

@@ -17,18 +17,17 @@ import numpy as np
 from lanmu.base.digests import checksum, digest
 from lanmu.base.files import reject_cache_file
 from lanmu.base.messages import LanmuError, Progress
-from lanmu.base.source import code_digest
 from lanmu.base.strings import fold, to_text
 from lanmu.base.workers import Workers
 from lanmu.models.encoder_files import EncoderFiles
 from lanmu.tagger.batch import TaggedBatch
 
-MAX_IN_MEMORY = 50_000
 if TYPE_CHECKING:
     from lanmu.models.encoder_network import Network
 
 LEAD_WORDS, LEAD_LENGTH = 130, 1000  # Either is more than the network reads.
 SAVE_SECONDS = 2
+MAX_IN_MEMORY = 50_000  # vectors
 MIN_TEXTS_FOR_PROGRESS = 20
 _NEEDLESS_SPACE = re.compile(r"(?<![a-z0-9]) | (?![a-z0-9])")
 _lock = threading.Lock()  # The network uses every core by itself, so callers take turns.
@@ -115,7 +114,10 @@ class Encoder:
 
     def __init__(self, files: EncoderFiles, workers: Workers, *, for_server: bool = False) -> None:
         self.files, self.workers, self.for_server = files, workers.local(), for_server
-        self.identity = digest(files.identity, code_digest("models.encoder_network"))
+        # Encoding is slow, so only an edit to the network's own file makes the vectors out of date.
+        self.identity = digest(
+            files.identity, Path(__file__).with_name("encoder_network.py").read_text("utf-8")
+        )
         self._encoded = self._expected = 0  # texts, since the progress last reached its end
 
     def expect(self, count: int) -> None:
@@ -131,12 +133,13 @@ class Encoder:
             if folder
             else _memory_store(self.identity)
         )
+        new_store = _memory_store(self.identity) if self.for_server else store
         with _lock:
-            vectors = store.find(keys)
+            vectors = store.find(keys) | (new_store.find(keys) if new_store is not store else {})
             new = {key: text for key, text in zip(keys, texts, strict=True) if key not in vectors}
             self._expected = max(self._expected - len(texts), 0)
             if new:
-                vectors |= self._encode(new, MemoryStore() if folder and self.for_server else store)
+                vectors |= self._encode(new, new_store)
             if not self._expected:
                 self._encoded = 0
         return np.frombuffer(b"".join(vectors[key] for key in keys), np.float16).reshape(len(keys), -1)

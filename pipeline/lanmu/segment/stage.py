@@ -27,7 +27,10 @@ def segment_corpus(
     store: TagStore | None = None,
     files: CorpusFiles | None = None,
 ) -> SegmentedCorpus:
-    """The corpus that `settings` name, tagged and split. Without a `store`, the tags stay in memory."""
+    """The corpus that `settings` name, tagged and split. Call `check_split` before training on it.
+
+    Without a `store`, the tags stay in memory.
+    """
     store = store or TagStore(Preparation.of(settings.user_dict, settings.simplifies), settings.encoding)
 
     # Read the documents that the options choose, and give each word its part of speech.
@@ -54,7 +57,7 @@ def segment_corpus(
         _, labels = number_categories(labelled, settings)
         groups = without_templates(labelled.documents.groups, labelled.documents.fingerprints, labels)
         labelled = replace(labelled, is_test=hold_out(groups, labels, split.share, settings.seed))
-    return index_documents(labelled, summary, store.preparation, split)
+    return index_documents(labelled, summary, store.preparation, settings)
 
 
 def _chosen_contents(chooser: Chooser, split: Split) -> Iterator[Content]:
@@ -82,15 +85,13 @@ def with_reprints_grouped(labelled: Labelled) -> Labelled:
 
 
 def index_documents(
-    labelled: Labelled, summary: CorpusSummary, preparation: Preparation, split: Split
+    labelled: Labelled, summary: CorpusSummary, preparation: Preparation, settings: Settings
 ) -> SegmentedCorpus:
-    """Number the categories, check the split, and count what there is. The reprints must be grouped."""
-    spellings, labels = number_categories(labelled, split.settings)
+    """Number the categories, and count what there is. The reprints must be grouped."""
+    spellings, labels = number_categories(labelled, settings)
     documents, is_test = replace(labelled.documents, labels=labels), labelled.is_test
     sizes = (np.bincount(labels[side], minlength=len(spellings)).tolist() for side in (~is_test, is_test))
     categories = {own[0]: size for own, size in zip(spellings, map(CategorySize, *sizes), strict=True)}
-    split.check(is_test)
-    _check_sides(categories, split.settings)
     copies = copy_problems(documents, is_test)
     summary = replace(
         summary,
@@ -117,7 +118,10 @@ def index_documents(
     )
 
 
-def _check_sides(categories: dict[str, CategorySize], settings: Settings) -> None:
+def check_split(corpus: SegmentedCorpus, settings: Settings) -> None:
+    """Raise an error if there is too little to train on, or to test on."""
+    categories, has_parts = corpus.summary.categories, corpus.summary.split in ("own_parts", "test_corpus")
+    Split(settings, has_parts).check(corpus.is_test)
     trained = [name for name, size in categories.items() if size.train]
     tested = [name for name, size in categories.items() if size.test]
     if len(trained) < 2:

@@ -159,7 +159,8 @@ class TagStore:
         everything = DocumentSet.join(self.shards)
         order = np.argsort(everything.content_keys, kind="stable")
         documents = everything[order[find_keys(everything.content_keys[order], np.array(keys, np.uint64))]]
-        self.used_files.update(str(documents.shards[number]) for number in np.unique(documents.shard_numbers))
+        used = (documents.shards[number] for number in np.unique(documents.shard_numbers))
+        self.used_files.update(shard for shard in used if isinstance(shard, str))
         return documents
 
 

@@ -1,4 +1,4 @@
-"""Stage 3: fit a model on all the training documents, and calibrate it on some that are held back."""
+"""Stage 3: calibrate a model on training documents that are held back, and fit it on all of them."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ def train_model(name: str, data: TrainingData) -> Model:
     learner, settings = learner_for(name), data.settings
     if not isinstance(learner, DictionaryLearner):
         return _described(name, learner.fit(data), data)
-    counts = DictionaryCounts.of(data, learner.reads_documents)
+    counts = DictionaryCounts.of(data, learner.reads_documents)  # of the words in `data.dictionary`
     calibration = learner.calibrate(counts.folds, settings)
     weights, bias = learner.fit_weights(counts.whole, settings)  # For naive Bayes, log P(t|c) and log P(c)
     scorer = LinearScorer(learner.vectors, weights, bias)

@@ -89,7 +89,7 @@ def _load(path: Path, key: str, kind: type[T]) -> T | None:
             return sparse.csr_array(tuple(parts), tuple(shape))
         return stored[value[_ARRAY]] if _ARRAY in value else value
 
-    with suppress(FileNotFoundError, archive.DamagedArchive):
+    with suppress(FileNotFoundError, archive.DamagedArchive, msgspec.ValidationError):
         if stored.header(str) == key:
             (text,) = archive.to_strings(stored["result"])
             return msgspec.convert(json.loads(text, object_hook=put_back), kind)

@@ -13,7 +13,7 @@ from lanmu.report.page import Comparison, comparison_html
 from lanmu.report.spreadsheet import comparison_csv
 from lanmu.tools.compare import SettingResult
 from lanmu.workspace.folder import WorkFolder
-from lanmu.workspace.pipeline import ALL_CODE, Pipeline
+from lanmu.workspace.pipeline import Pipeline
 
 COMPARISON_FILES = ("compare.csv", "compare.svg")
 # report.html marks the comparison's place, with the `page_digests` of the run that the page shows.
@@ -37,7 +37,8 @@ def _stored_comparison(work: WorkFolder) -> _StoredComparison | None:
 def page_digests(pipeline: Pipeline) -> str:
     """Those of the training documents, and of all that a comparison is made from."""
     options = pipeline.settings.only("pos", "min_count", *options_for(Use.FORMULA))
-    return f"{pipeline.corpus.training_digest} {pipeline.key(ALL_CODE, sorted(pipeline.stop_words), options)}"
+    key = pipeline.key(("tools.compare", "train", "models"), sorted(pipeline.stop_words), options)
+    return f"{pipeline.corpus.training_digest} {key}"
 
 
 def _corpus_name(work: WorkFolder, corpus: str | None) -> str:

@@ -25,7 +25,7 @@ from lanmu.dictionary.stopwords import parse_stop_words, read_stop_lists, sugges
 from lanmu.evaluate.stage import Cut, Extracted, extract_features
 from lanmu.models.bert_features import with_encoder
 from lanmu.segment.index import SegmentedCorpus
-from lanmu.segment.stage import segment_corpus
+from lanmu.segment.stage import check_split, segment_corpus
 from lanmu.segment.store import DocumentSet, TagStore
 from lanmu.tagger.documents import Preparation
 from lanmu.tagger.user_words import read_lines
@@ -48,7 +48,7 @@ STAGES = ("segment", "dictionary", "train", "evaluate")
 TAGGING_CODE = ("segment.store", "tagger.kernels")
 SEGMENT_CODE = (*TAGGING_CODE, "segment.stage")
 INDEX_CODE = (*SEGMENT_CODE, "corpus.forms", "tools.corrections")
-ALL_CODE = (*INDEX_CODE, "train", "models", "evaluate", "tools.middles")
+ACCURACY_CODE = (*INDEX_CODE, "train", "models", "evaluate", "tools.middles")
 
 
 def model_file(name: str, final: bool = False) -> str:
@@ -66,7 +66,7 @@ class Role(Enum):
 
     STAGE = auto()  # It may train, and replace the models and reports.
     PREVIEW = auto()  # It may add to the caches.
-    READER = auto()  # It changes nothing.
+    READER = auto()  # It changes nothing, except that it removes a damaged cache file.
 
 
 @dataclass(frozen=True)
@@ -161,6 +161,7 @@ class Pipeline:
         corpus, corrected = segment_corpus(settings, self.workers, store, self._files), None
         if settings.corrections:
             corpus, corrected = correct_corpus(corpus, sheets, store, settings, self.workers)
+        check_split(corpus, settings)
         self.newly_tagged = sum(map(len, store.shards[known:]))
         if self._may_save():
             for other in set(folder.parent.glob("tagged-*")) - {folder}:
@@ -224,7 +225,7 @@ class Pipeline:
     ) -> TrainingCounts:
         """`count_words` for the training documents."""
         key, make = (
-            self.key(("dictionary.counts", "dictionary.filters"), self.settings.pos),
+            self.key(("dictionary.stage",), self.settings.pos),
             partial(count_words, documents, keeps, workers),
         )
         return self.cache.get(
@@ -349,7 +350,7 @@ class Pipeline:
             "evaluate",
             "middle-counts" if cut else "test-counts",
             tuple[np.ndarray, Matrix],
-            self.key(("train.dictionary_learner", "tools.middles"), features.pos, test),
+            self.key(("train.stage", "tools.middles"), features.pos, test),
             lambda: _stacked(extract_features(documents, WordFeatures([], keys, features.pos), workers, cut)),
         )
         return [(positions, renumber_columns(counts, find_keys(features.keys, keys), len(features.keys)))]

@@ -23,7 +23,7 @@ from lanmu.train.model import Model
 from lanmu.train.models import learner_for, suggested_model
 from lanmu.workspace.comparison import comparison_files_of_this_corpus, comparison_for_page, page_digests
 from lanmu.workspace.history import History
-from lanmu.workspace.pipeline import ALL_CODE, Pipeline
+from lanmu.workspace.pipeline import ACCURACY_CODE, Pipeline
 from lanmu.workspace.results import DictionaryResult, EvaluationResult, SegmentResult, TrainResult
 
 SNAPSHOT_FILE = "last-run.zip"
@@ -138,7 +138,7 @@ def _run_inputs(pipeline: Pipeline) -> RunInputs:
     return RunInputs(
         test=corpus.test_digest,
         training=corpus.training_digest,
-        code=pipeline.cache.key(ALL_CODE),
+        code=pipeline.cache.key(ACCURACY_CODE),
         options=pipeline.settings.arguments(show_path=pipeline.work.in_project),
         stop_words=sorted(pipeline.stop_words),
     )

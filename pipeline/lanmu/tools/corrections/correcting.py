@@ -21,7 +21,6 @@ from lanmu.corpus.sheet_format import (
     plain_word,
     sheet_spelling,
 )
-from lanmu.corpus.split import Split
 from lanmu.segment.index import SegmentedCorpus
 from lanmu.segment.labels import Labelled
 from lanmu.segment.problems import Problem
@@ -96,8 +95,7 @@ def correct_corpus(
     )
     found = corpus.summary
     summary = replace(found, notes=sheets.notes + found.notes, problems=found.problems | corrected.problems)
-    split = Split(settings, has_test_part=found.split in ("own_parts", "test_corpus"))
-    result = index_documents(with_reprints_grouped(labelled), summary, corpus.preparation, split)
+    result = index_documents(with_reprints_grouped(labelled), summary, corpus.preparation, settings)
     if corrected.counts.test_changes:
         corrected = replace(corrected, original_test=_original_test(corpus, result.categories))
     return result, corrected
