@@ -7,7 +7,6 @@ from pathlib import Path
 from lanmu.base.decoding import BOM
 from lanmu.base.messages import LanmuError, tr, trn
 from lanmu.cli import console
-from lanmu.cli.console import print_csv, write_file
 from lanmu.report.layout import padded, percent, safe, table, width
 from lanmu.report.spreadsheet import csv_text, text_cell
 from lanmu.report.wording import category_name, reading_lines
@@ -54,9 +53,9 @@ def choose_form(as_csv: bool, as_json: bool, output: Path | None) -> str:
 def write(batches: Batches, format: Format) -> None:
     chunks = {"json": _json, "csv": _csv, "table": _table}[format.form](batches, format)
     if format.output:
-        write_file(chunks, format.output)
+        console.write_file(chunks, format.output)
     elif format.form == "csv":
-        print_csv(chunks)
+        console.print_csv(chunks)
     else:
         for chunk in chunks:
             console.write(chunk)

@@ -13,7 +13,6 @@ from lanmu.base.settings import Options, Use, options_for
 from lanmu.base.values import PATH
 from lanmu.cli import console
 from lanmu.cli import options as shared
-from lanmu.cli.console import write_file
 from lanmu.cli.help import command
 from lanmu.cli.options import FILE, Checked, WholeNumber
 
@@ -98,7 +97,7 @@ def history(run: int | None, output: Path | None, all: bool, printer: "Printer")
     workspace = printer.workspace
     if run and output:
         check_is_new(output)
-        write_file([BOM, workspace.earlier_stop_list(run, all=all)], output)
+        console.write_file([BOM, workspace.earlier_stop_list(run, all=all)], output)
         again = printer.command("run", "--stopwords", str(output))
         console.notice(tr("Wrote {path}. To use it, run `{command}`.", path=output, command=again))
     elif run and printer.as_json:

@@ -185,7 +185,6 @@ def tag(
 ) -> None:
     import numpy as np
 
-    from lanmu.cli.console import write_file
     from lanmu.cli.inputs import STANDARD_INPUT, batches_of, input_lines, is_typed
     from lanmu.corpus.document import text_size
     from lanmu.report.layout import safe
@@ -210,7 +209,7 @@ def tag(
     lines = input_lines(file, Settings().updated(parse_options(options)).encoding)
     chunks = Workers(1 if is_typed([file]) else jobs).map(tag_lines, batches_of(lines, text_size, [file]))
     if output:
-        write_file(chunks, output)
+        console.write_file(chunks, output)
     else:
         for chunk in chunks:
             console.write_exactly(chunk)

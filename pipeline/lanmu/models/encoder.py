@@ -128,18 +128,14 @@ class Encoder:
     def vectors(self, texts: list[str]) -> np.ndarray:
         """Texts × dimensions, in half precision. There must be at least one text."""
         keys, folder = [checksum(text.encode(errors="replace")) for text in texts], self.workers.folder
-        store = (
-            DiskStore(folder / "vectors" / f"{self.identity}.sqlite")
-            if folder
-            else _memory_store(self.identity)
-        )
-        new_store = _memory_store(self.identity) if self.for_server else store
+        memory = _memory_store(self.identity)
+        store = DiskStore(folder / "vectors" / f"{self.identity}.sqlite") if folder else memory
         with _lock:
-            vectors = store.find(keys) | (new_store.find(keys) if new_store is not store else {})
+            vectors = store.find(keys) | (memory.find(keys) if self.for_server else {})
             new = {key: text for key, text in zip(keys, texts, strict=True) if key not in vectors}
             self._expected = max(self._expected - len(texts), 0)
             if new:
-                vectors |= self._encode(new, new_store)
+                vectors |= self._encode(new, memory if self.for_server else store)
             if not self._expected:
                 self._encoded = 0
         return np.frombuffer(b"".join(vectors[key] for key in keys), np.float16).reshape(len(keys), -1)

@@ -127,10 +127,8 @@ def strongest_words(
     count: int,
 ) -> list[list[str]]:
     """For each document, the words that most favour the first of its two `categories` over the second."""
-    of_tokens, (tokens, starts) = (
-        token_pushes(features, scorer, batch, rows, categories),
-        batch.tokens_of(rows),
-    )
+    of_tokens = token_pushes(features, scorer, batch, rows, categories)
+    tokens, starts = batch.tokens_of(rows)
     lists = []
     for row, (start, end) in zip(rows, pairwise(starts), strict=True):
         _, firsts, word_of_token = np.unique(

@@ -79,10 +79,8 @@ def score_other_news(
 
     all_ids, flaws = np.array(ids, object), np.concatenate([part.flaws for part in parts])
     check_mostly_words(corpus, flaws)
-    is_usable, sketched = (
-        usable_documents(corpus, all_ids, flaws),
-        Sketched.join([part.sketched for part in parts]),
-    )
+    is_usable = usable_documents(corpus, all_ids, flaws)
+    sketched = Sketched.join([part.sketched for part in parts])
     problems = flaw_problems(all_ids, flaws) | {"unlabelled": Problem.of(chooser.unlabelled_ids)}
     is_learned = is_usable & _are_learned(sketched.texts(), models)
     if models[0].is_final:

@@ -147,10 +147,8 @@ def predict_batch(
     are_unusual = np.zeros(len(contents), bool)
     if cutoff.precision and model.calibration.bands:
         are_unusual = model.calibration.bands.are_unusual(confidences[:, 0], scores.evidence)
-    all_categories, all_confidences = (
-        np.array(model.categories, object)[likeliest].tolist(),
-        confidences.tolist(),
-    )
+    all_categories = np.array(model.categories, object)[likeliest].tolist()
+    all_confidences = confidences.tolist()
     flaws = np.array(list(Flaw), object)[batch.flaws]
 
     predictions = []

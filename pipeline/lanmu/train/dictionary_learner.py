@@ -104,10 +104,8 @@ class FoldCounts:
         Reading `TaggedBatch.pieces` from the shards instead would add a tenth to a run after an edit.
         """
         documents = self.held[:MAX_PIECES].sorted_indices()  # In a set order, the draws are always the same.
-        counts, sizes = (
-            sparse.vstack([documents] * len(PIECE_WORDS)),
-            np.repeat(PIECE_WORDS, documents.shape[0]),
-        )
+        counts = sparse.vstack([documents] * len(PIECE_WORDS))
+        sizes = np.repeat(PIECE_WORDS, documents.shape[0])
         shares = sizes / np.maximum(counts.sum(axis=1), 1)
         shares[shares >= 1] = 0  # A whole document is no piece.
         drawn = np.random.default_rng(0).binomial(counts.data, np.repeat(shares, np.diff(counts.indptr)))

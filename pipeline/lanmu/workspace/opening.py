@@ -57,11 +57,9 @@ class Opener:
         if corpus := given.get("corpus"):
             work.check_apart_from(Path(str(corpus)))
         with work.locked():
-            had_project, before, start = (
-                work.has_project,
-                work.remembered.settings,
-                work.starting_point(given),
-            )
+            had_project = work.has_project
+            before = work.remembered.settings
+            start = work.starting_point(given)
             is_new_corpus = not had_project or work.is_another_corpus(given)
             work.outputs.sweep(MODELS_FOLDER)
             if had_project and is_new_corpus:

@@ -224,10 +224,8 @@ class Pipeline:
         self, documents: DocumentSet, keeps: Callable[[str], bool], workers: Workers
     ) -> TrainingCounts:
         """`count_words` for the training documents."""
-        key, make = (
-            self.key(("dictionary.stage",), self.settings.pos),
-            partial(count_words, documents, keeps, workers),
-        )
+        key = self.key(("dictionary.stage",), self.settings.pos)
+        make = partial(count_words, documents, keeps, workers)
         return self.cache.get(
             "dictionary", "counts", TrainingCounts, key, make, may_save=self._may_save("pos")
         )

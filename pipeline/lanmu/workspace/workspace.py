@@ -327,7 +327,6 @@ class Workspace:
         self, model: FilePath | None = None, *, top: int | None = None, output: FilePath | None = None
     ) -> InspectResult:
         """What the model of this name or file is and learned. `output` is a new file for its whole table."""
-
         path = Path(model) if model and is_model_file(model) else self._saved_path(model, final=None)
         loaded, top = load_model(path), parse_value("top", top, COUNT) or TELLING_WORDS
         if target := _path(output):
@@ -390,18 +389,15 @@ class Workspace:
 
         `output` is a new .xlsx or .csv file for it and the answers.
         """
-
         from lanmu.tools.predictor import find_table
 
         if not isinstance(source, str | os.PathLike):
             raise LanmuError(
                 "predict() takes the path of a file or folder. For texts in memory, use lanmu.Classifier."
             )
-        chosen, path, target = (
-            self.model_for_new_text(model, options.get("encoder")),
-            Path(source).expanduser(),
-            _path(output),
-        )
+        chosen = self.model_for_new_text(model, options.get("encoder"))
+        path = Path(source).expanduser()
+        target = _path(output)
         if not path.exists():
             raise LanmuError("{path}: no such file or folder. Check the path.", path=path)
         check_is_new(target)
@@ -437,10 +433,8 @@ class Workspace:
         """What `predict` and the command of that name classify with."""
         from lanmu.tools.predictor import Predictor
 
-        model, settings = (
-            chosen.model,
-            _reading_settings("predict", parse_options(options), options_for(Use.PREDICT)),
-        )
+        model = chosen.model
+        settings = _reading_settings("predict", parse_options(options), options_for(Use.PREDICT))
         cutoff = choose_cutoff(model, min_confidence, precision)
         top = min(parse_value("top", top, COUNT) or 1, len(model.categories))
         with open_request(settings, self._folder().cache if chosen.saved else None) as request:
