@@ -25,6 +25,7 @@ def watch_lists(
             console.notice(
                 tr("Watching {names}. Ctrl-C stops.", names=", ".join(map(short_path, watcher.seen)))
             )
+            time.sleep(POLL_SECONDS)
             while not watcher.is_saved() or None in watcher.latest.values():
                 time.sleep(POLL_SECONDS)
             watcher = Watcher(watcher.latest)
